@@ -1,0 +1,1 @@
+"""Semantic search for proverbs, maxims and multiword expressions."""
