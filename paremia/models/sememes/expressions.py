@@ -12,6 +12,8 @@ from paremia.errors import InputError
 Lexicon = Mapping[str, Sequence[str]]
 """The sememes of each word, over all its senses."""
 
+MAX_WORDS = 64
+
 _IDEOGRAPHS = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _PIECE = re.compile(rf"[{_IDEOGRAPHS}]|[^\s{_IDEOGRAPHS}]+")
 
@@ -40,8 +42,10 @@ class Example:
 
     def check(self, needs_sememes: bool = True) -> None:
         # As its own only constituent, an expression would read its answer from the lexicon.
-        if len(self.words) < 2:
-            raise InputError(f"The example '{self.text}' needs at least two words.")
+        if not 2 <= len(self.words) <= MAX_WORDS:
+            raise InputError(
+                f"The example '{self.text}' needs 2 to {MAX_WORDS} words, in `w1`, `w2`… or between spaces."
+            )
         if needs_sememes and not self.sememes:
             raise InputError(f"The example '{self.text}' has no sememes.")
 

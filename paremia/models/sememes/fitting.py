@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +16,7 @@ from paremia.models.sememes.ops import Array, unit
 from paremia.models.sememes.torch_ops import TorchOps
 from paremia.progress import Progress
 
-Objective = Literal["sememes", "similarity", "both"]
+OBJECTIVES = ("sememes", "similarity", "both")
 
 _BATCH = 256
 _PATIENCE = 3
@@ -37,7 +36,7 @@ class Lessons:
 
 def fit(
     method: Method,
-    objective: Objective,
+    objective: str,
     weights: dict[str, np.ndarray],
     train: Lessons,
     dev: Lessons,
@@ -54,7 +53,7 @@ def fit(
     ]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     owners = train.inputs.pairs.expression
-    usable = np.flatnonzero(train.references.any(1)[owners]) if objective == "similarity" else np.arange(len(owners))
+    usable = np.flatnonzero(train.references[owners].any(1)) if objective == "similarity" else np.arange(len(owners))
     references = _targets(method, train)
     # A small set gets small batches, so that an epoch still takes enough steps.
     batches = max(math.ceil(len(usable) / _BATCH), min(16, len(usable)))
@@ -86,7 +85,8 @@ def fit(
         since_best = epoch - int(np.argmax(history))
         if since_best == 0:
             weights = current
-        elif since_best >= _PATIENCE:
+        # While the learning rate is still high, a stall is mostly noise.
+        elif since_best >= _PATIENCE and epoch >= method.epochs // 2:
             break
     return weights, history
 
@@ -128,7 +128,7 @@ def _regulariser(parameters: dict[str, Array]) -> Array:
     return _L2 / 2 * sum((x * x).sum() for name, x in parameters.items() if x.ndim > 1 and name != "sememes")
 
 
-def _dev_score(method: Method, objective: Objective, weights: dict[str, np.ndarray], dev: Lessons) -> float:
+def _dev_score(method: Method, objective: str, weights: dict[str, np.ndarray], dev: Lessons) -> float:
     """MAP where sememes are learnt; otherwise the mean cosine with the expressions' own vectors."""
     vectors, logits = dev.inputs.run(method.network, weights, objective != "similarity")
     if objective == "similarity" or logits is None:

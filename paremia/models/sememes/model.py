@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from paremia.errors import InputError, ModelError
 from paremia.models.sememes.degrees import expected_degrees
-from paremia.models.sememes.expressions import Constituent
+from paremia.models.sememes.expressions import MAX_WORDS, Constituent
 from paremia.models.sememes.inputs import Inputs
 from paremia.models.sememes.methods import METHODS
 from paremia.models.sememes.ops import unit
@@ -22,7 +22,7 @@ from paremia.progress import Progress, silent
 Expression = str | Sequence[Constituent]
 """Words separated by spaces, for the model to look up, or constituents that the caller has looked up."""
 
-_CHUNK = 2048
+_CHUNK = 1024
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class CompositionModel:
                         query=expression if isinstance(expression, str) else " ".join(word.word for word in words),
                         sememes=self._best(scores, k) if known else [],
                         degree=None if np.isnan(degree) else float(degree),
-                        unknown=[word.word for word in words if not word.known],
+                        unknown=[word.word for word in words if word.word and not word.known],
                     )
                 )
             progress("Predicting", span.stop, len(constituents))
@@ -148,6 +148,8 @@ class CompositionModel:
             raise InputError("Pass a list of expressions, not one string.")
         found = iter(self.vocabulary.constituents(text.split() for text in expressions if isinstance(text, str)))
         constituents = [next(found) if isinstance(expression, str) else expression for expression in expressions]
+        if longest := next((len(words) for words in constituents if len(words) > MAX_WORDS), 0):
+            raise InputError(f"An expression may have {MAX_WORDS} words at most, and one has {longest}.")
         return [words or [Constituent("")] for words in constituents]
 
     def _compose(self, expressions: Sequence[Sequence[Constituent]], rules: Sequence[str | None] | None) -> Composed:

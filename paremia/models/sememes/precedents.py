@@ -88,7 +88,7 @@ class _Index:
         self.labels = sparse.csr_array(own).astype(np.float32)
         self.prior = (self.labels.sum(0) + 0.5) / (len(own) + 1)
         self.roles = own | (sides << 1)[stored.left] | (sides << 2)[stored.right]
-        self.has_vector = stored.own_vectors.any(1)
+        self.has_vector = np.count_nonzero(stored.own_vectors, axis=1) > 0
         sizes = sides.sum(1)
         self.sizes = np.stack([own.sum(1), sizes[stored.left], sizes[stored.right]], 1).astype(np.float32)
         self.keys = np.stack([stored.keys[stored.left], stored.keys[stored.right]], 1).astype(np.float32)

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 from scipy import sparse
 
 from paremia.errors import InputError
 from paremia.models.sememes.expressions import Example, Lexicon, identity
-from paremia.models.sememes.fitting import Lessons, Objective, fit
+from paremia.models.sememes.fitting import OBJECTIVES, Lessons, fit
 from paremia.models.sememes.inputs import Inputs
 from paremia.models.sememes.methods import DEFAULT_METHOD, Method, method_named
 from paremia.models.sememes.metrics import best_threshold
@@ -32,7 +31,7 @@ def train(
     vectors: WordVectors,
     *,
     method: str = DEFAULT_METHOD,
-    objective: Objective | None = None,
+    objective: str | None = None,
     epochs: int | None = None,
     learning_rate: float | None = None,
     seed: int = 0,
@@ -46,8 +45,8 @@ def train(
     """
     settings = _settings(method, epochs, learning_rate)
     objective = objective or ("both" if settings.uses_precedents else "sememes")
-    if objective not in get_args(Objective):
-        raise InputError(f"There is no objective '{objective}'. Choose one of: {', '.join(get_args(Objective))}.")
+    if objective not in OBJECTIVES:
+        raise InputError(f"There is no objective '{objective}'. Choose one of: {', '.join(OBJECTIVES)}.")
     if seed < 0:
         raise InputError(f"The seed must be 0 or more, not {seed}.")
     ops, random = TorchOps(seed, device), np.random.default_rng(seed)
@@ -111,7 +110,7 @@ def _encode(
     vocabulary: Vocabulary,
     sememes: Sequence[str],
     rules: Sequence[str],
-    objective: Objective,
+    objective: str,
 ) -> tuple[Pairs, sparse.csr_array, np.ndarray]:
     """The examples' pairs, their own sememes and their own vectors."""
     if not examples:

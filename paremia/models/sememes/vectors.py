@@ -27,7 +27,7 @@ class WordVectors(Mapping[str, np.ndarray]):
             raise InputError(f"The vector of '{words[broken[0]]}' holds NaN or infinity.")
         self.matrix = matrix
         self.rows: dict[str, int] = {}
-        for word, row, filled in zip(words, rows.tolist(), matrix.any(1)[rows], strict=True):
+        for word, row, filled in zip(words, rows.tolist(), np.count_nonzero(matrix, axis=1)[rows], strict=True):
             if filled:
                 self.rows.setdefault(normalise(word), row)
 

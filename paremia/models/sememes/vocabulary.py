@@ -34,6 +34,12 @@ class Vocabulary:
             [seen.get(word) or seen.setdefault(word, self.constituent(word)) for word in words] for words in expressions
         ]
 
+    def entry(self, words: Sequence[str]) -> Sequence[str]:
+        """The lexicon's sememes for an expression as a whole. Neither training nor prediction reads them."""
+        written = " ".join(words)
+        ideographic = len(pieces(written)) == sum(map(len, words))
+        return _find(self.lexicon, written) or (ideographic and _find(self.lexicon, "".join(words))) or ()
+
     def reference(self, text: str) -> np.ndarray | None:
         """The vector of an expression as a whole, which word2vec files spell with underscores."""
         vector = _find(self.vectors, text)
