@@ -1,0 +1,1 @@
+"""Collections: how they are written, searched, matched and judged."""

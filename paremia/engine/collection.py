@@ -1,0 +1,214 @@
+"""The public face of a collection. Each method checks its arguments and hands over to the module that does the work."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from paremia.engine import explaining, exporting, expressions, matching, searching, tuning, upkeep
+from paremia.engine.database import Database
+from paremia.engine.explaining import Comparison
+from paremia.engine.hits import Hit
+from paremia.engine.importing import Identities, Importer, ImportReport, ImportRules
+from paremia.engine.options import Options, SearchOptions, checked_k, checked_options
+from paremia.engine.searching import Reading
+from paremia.engine.verdicts import Verdicts
+from paremia.errors import InputError
+from paremia.ingest.rows import Row, RowReader, clean_id
+from paremia.progress import Progress, silent
+from paremia.statements import Statement
+
+AnyPath = str | os.PathLike[str]
+
+
+class Collection:
+    """Statements, their vectors and the verdicts on them, in one folder. Threads may share a handle.
+
+    `paremia.open` makes one. The search options are `types`, `p`, `weights`, `languages`, `where`, `contains` and
+    `exact`: docs/python.md describes them.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.path = database.folder
+        self.verdicts = Verdicts(self._database, self._statements)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __len__(self) -> int:
+        return len(self._database.snapshot())
+
+    def __contains__(self, id: str) -> bool:
+        return bool(self._statements([clean_id(id)]))
+
+    def __iter__(self) -> Iterator[Statement]:
+        return iter(self.statements())
+
+    def __repr__(self) -> str:
+        return f"Collection({str(self.path)!r})"
+
+    def ingest(
+        self,
+        *files: AnyPath,
+        columns: Mapping[str, str] | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        sentences: bool = False,
+        progress: Progress = silent,
+        **rules: Any,
+    ) -> ImportReport:
+        """Import tables, all or nothing. The further keywords are those of `ImportRules`."""
+        reader = RowReader(columns, encoding, sheet, sentences)
+        report = self._import(reader.read(map(Path, files)), ImportRules(**rules), progress)
+        report.notes += reader.notes
+        return report
+
+    def add(
+        self, statements: Iterable[Mapping[str, Any] | Statement | str], *, progress: Progress = silent, **rules: Any
+    ) -> ImportReport:
+        """Add statements, or change those whose ids exist. The keys are a table's columns."""
+        listed = [statements] if isinstance(statements, Mapping | Statement | str) else statements
+        return self._import(RowReader().from_mappings(listed), ImportRules(**rules), progress)
+
+    def _import(self, rows: Iterable[Row], rules: ImportRules, progress: Progress) -> ImportReport:
+        identities = Identities(rules)
+        with self._database.writing(progress) as draft:
+            importer = Importer(draft, self._database.embedder(draft.snapshot.settings), rules)
+            importer.apply(map(identities.settle, rows))
+            return importer.finish(identities.sources)
+
+    def delete(self, ids: str | Iterable[str]) -> int:
+        """Delete all of these statements or, if one does not exist, none. Their verdicts stay, marked as `deleted`."""
+        distinct = dict.fromkeys(map(clean_id, [ids] if isinstance(ids, str) else ids))
+        with self._database.writing() as draft:
+            draft.store.read(lambda transaction: [draft.remove(draft.snapshot.locate(transaction, id)) for id in distinct])
+        return len(distinct)
+
+    def show(self, id: str) -> Statement:
+        return self._database.read(lambda transaction, snapshot: snapshot.locate(transaction, clean_id(id)).statement)
+
+    def _statements(self, ids: Iterable[str]) -> dict[str, Statement]:
+        return self._database.read(searching.statements_by_id, list(ids))
+
+    def statements(
+        self, *, where: str | Iterable[str] | None = None, contains: str | None = None, limit: int | None = None
+    ) -> list[Statement]:
+        """The statements that pass the filters, in the order in which they were first imported."""
+        selection = checked_options(where=where, contains=contains).selection
+        return self._database.read(searching.listing, selection, limit)
+
+    def search(
+        self, phrase: str = "", k: int = 10, *, language: str | None = None, **options: Unpack[SearchOptions]
+    ) -> list[Hit]:
+        """The k statements nearest to a phrase. With `contains` and no phrase, the first k that hold that wording."""
+        return self.search_many([phrase], k, language=language, **options)[0]
+
+    def search_many(
+        self,
+        phrases: Iterable[str],
+        k: int = 10,
+        *,
+        language: str | Sequence[str | None] | None = None,
+        **options: Unpack[SearchOptions],
+    ) -> list[list[Hit]]:
+        """One list of hits for each phrase. `language` is one for all, or one for each."""
+        listed = [phrases] if isinstance(phrases, str) else list(phrases)
+        languages = [language] * len(listed) if language is None or isinstance(language, str) else list(language)
+        if len(languages) != len(listed):
+            raise InputError(f"There are {len(listed)} phrases but {len(languages)} languages.")
+        return self._search(listed, languages, checked_k(k), checked_options(**options))
+
+    def _search(self, phrases: list[str], languages: Sequence[str | None], k: int, options: Options) -> list[list[Hit]]:
+        return self._database.read(searching.by_phrases, self._database.embedder, phrases, languages, k, options)
+
+    def read_phrase(self, phrase: str, language: str | None = None) -> Reading:
+        """The language that a search would assume, and the words that only their letters represent."""
+        return searching.reading(self._database.embedder(self._database.snapshot().settings), phrase, language)
+
+    def similar(self, id: str, k: int = 10, **options: Unpack[SearchOptions]) -> list[Hit]:
+        """The k statements nearest to this one, without itself."""
+        return self._similar([clean_id(id)], checked_k(k), checked_options(**options))[0]
+
+    def similar_many(self, ids: Iterable[str], k: int = 10, **options: Unpack[SearchOptions]) -> list[list[Hit]]:
+        return self._similar(list(map(clean_id, ids)), checked_k(k), checked_options(**options))
+
+    def _similar(self, ids: list[str], k: int, options: Options) -> list[list[Hit]]:
+        return self._database.read(searching.by_statements, ids, k, options)
+
+    def compare(self, a: str, b: str, **options: Unpack[SearchOptions]) -> Comparison:
+        """One pair's score, its parts, and the pairs of words that carry it."""
+        scoring = checked_options(**options).scoring
+        return self._database.read(explaining.compare, self._database.embedder, clean_id(a), clean_id(b), scoring)
+
+    def match(
+        self,
+        k: int = 5,
+        *,
+        across: str | None = None,
+        min_score: float | None = None,
+        progress: Progress = silent,
+        **options: Unpack[SearchOptions],
+    ) -> matching.Matches:
+        """Each statement's best k, each pair once, best first. `across` keeps to pairs that differ in that field."""
+        request = matching.Request(checked_k(k), across, min_score, checked_options(**options))
+        return self._match(request, progress)
+
+    def _match(self, request: matching.Request, progress: Progress) -> matching.Matches:
+        return self._database.read(matching.match, request, progress)
+
+    def tune(self, *, apply: bool = False, reviewer: str | None = None) -> tuning.Tuning:
+        """Learn p and the weights from the verdicts. They become the collection's defaults only with `apply`."""
+        tuned = self._database.read(tuning.tune, self.verdicts.list(reviewer=reviewer))
+        if apply:
+            self.configure(p=tuned.p, weights=tuned.weights)
+        return tuned
+
+    def configure(
+        self, *, p: float | None = None, weights: Mapping[str, float] | None = None, index: str | None = None
+    ) -> None:
+        """Change the defaults of queries, or the kind of index."""
+        upkeep.configure(self._database, p, weights, index)
+
+    def reembed(
+        self,
+        *,
+        preset: str | None = None,
+        models: AnyPath | None = None,
+        encoders: Sequence[str] | None = None,
+        progress: Progress = silent,
+    ) -> int:
+        """Move to another preset or to new models, all or nothing. Returns the number of statements."""
+        return upkeep.reembed(self._database, preset, models and os.fspath(models), encoders, progress)
+
+    def expressions_near(self, expression: str, k: int = 10, *, language: str | None = None) -> list[expressions.Near]:
+        """The collection's expressions that are nearest to any expression, seen or not."""
+        return self._database.read(expressions.near, self._database.embedder, expression, language, checked_k(k))
+
+    def index_expressions(
+        self, listed: Iterable[tuple[str, str | None]] = (), *, progress: Progress = silent
+    ) -> int:
+        """Find the expressions afresh, adding any given as (text, language). Returns how many there are."""
+        with self._database.turn(), self._database.draft(progress) as draft:
+            return expressions.discover(draft, self._database.embedder(draft.snapshot.settings), listed)
+
+    def info(self) -> upkeep.Info:
+        return self._database.read(upkeep.info)
+
+    def export(self, path: AnyPath, *, where: str | Iterable[str] | None = None, contains: str | None = None) -> int:
+        """Write the statements as a table or, to a `.npz` file, their vectors. Returns how many were written."""
+        return self._database.read(exporting.export, Path(path), checked_options(where=where, contains=contains).selection)
+
+    def check(self, *, progress: Progress = silent) -> list[str]:
+        """Verify everything, and make again whatever can be derived. Returns what was repaired."""
+        return upkeep.check(self._database, progress)
+
+    def backup(self, path: AnyPath) -> None:
+        """Copy the collection to a new folder, while it is in use."""
+        upkeep.backup(self._database, Path(path))

@@ -1,0 +1,147 @@
+"""A collection's folder, opened: reads see one commit each, and writes take turns."""
+
+import contextlib
+import weakref
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from paremia.engine import expressions, writer
+from paremia.engine.manifest import FORMAT_KEY, GENERATION_KEY, Manifest, Settings, read_manifest, write_manifest
+from paremia.engine.snapshot import SEGMENTS, Snapshot
+from paremia.engine.writer import Change, Draft
+from paremia.errors import InputError, ModelError, NotFoundError, StorageError
+from paremia.files import sync
+from paremia.indexes.store import Store, Transaction
+from paremia.ingest.embedding import Embedder
+from paremia.ingest.presets import ModelChoice
+from paremia.progress import Progress, silent
+
+T = TypeVar("T")
+_OWN_FILES = {"data.mdb", "lock.mdb", "write.lock", SEGMENTS, ".DS_Store"}
+
+
+class Database:
+    def __init__(self, folder: Path, settings: Callable[[], Settings] | None = None) -> None:
+        """Where there is no collection yet, `settings` gives those of a new one."""
+        self.folder = folder.resolve()
+        self._snapshot: Snapshot | None = None
+        self._embedder: tuple[ModelChoice, Embedder] | None = None
+        if not (self.folder / "data.mdb").is_file():
+            if settings is None:
+                raise NotFoundError(f"There is no collection at {folder}. Make one with: paremia ingest {folder} FILE")
+            self._create(settings)
+        self._store: Store | None = Store.open(self.folder)
+        self._release = weakref.finalize(self, self._store.close)
+        try:
+            if settings and not self.store.read(lambda transaction: transaction.stat()["entries"]):
+                self._create(settings)  # whoever began to create it was stopped
+            self.store.read(read_manifest)
+        except BaseException:
+            self.close()
+            raise
+
+    def _create(self, settings: Callable[[], Settings]) -> None:
+        folder, manifest = self.folder, Manifest(settings())
+        if folder.is_file() or (folder.is_dir() and {path.name for path in folder.iterdir()} - _OWN_FILES):
+            if not (folder / "data.mdb").exists():
+                raise InputError(f"{folder} exists and is not a collection. Name a new or empty folder for it.")
+        elif any((folder / SEGMENTS).glob("*")) and not (folder / "data.mdb").exists():
+            raise StorageError(f"{folder} has lost its data.mdb. Restore the collection from a backup.")
+        with writer.turn(folder):
+            (folder / SEGMENTS).mkdir(exist_ok=True)
+            with contextlib.closing(Store.open(folder)) as store:
+                store.write(lambda transaction: transaction.get(FORMAT_KEY) or write_manifest(transaction, manifest))
+            sync(folder)
+            sync(folder.parent)
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            raise StorageError(f"The collection {self.folder} is closed.")
+        return self._store
+
+    def close(self) -> None:
+        self._store = self._snapshot = None
+        self._release()
+
+    def read(self, job: Callable[..., T], *arguments: Any) -> T:
+        """Run `job(transaction, snapshot, *arguments)` on the last commit."""
+        while (result := self.store.read(self._on_snapshot, job, arguments)) is _OVERTAKEN:
+            pass
+        return result
+
+    def _on_snapshot(self, transaction: Transaction, job: Callable[..., T], arguments: tuple[Any, ...]) -> Any:
+        snapshot, generation = self._snapshot, transaction.get(GENERATION_KEY)
+        if snapshot is None or snapshot.generation != generation:
+            try:
+                snapshot = self._snapshot = Snapshot(self.folder, read_manifest(transaction), snapshot)
+            except StorageError:
+                if self.store.read(lambda later: later.get(GENERATION_KEY)) == generation:
+                    raise
+                return _OVERTAKEN  # a writer has since merged away a file that this commit names
+        return job(transaction, snapshot, *arguments)
+
+    def snapshot(self) -> Snapshot:
+        return self.read(lambda _, snapshot: snapshot)
+
+    def embedder(self, settings: Settings) -> Embedder:
+        """The models that made the stored vectors. Vectors of other models never mix with them."""
+        held = self._embedder
+        if held is None or held[0] != settings.models or held[1].fingerprints != settings.fingerprints:
+            held = self._embedder = (settings.models, Embedder(settings.models))
+        if held[1].fingerprints != settings.fingerprints:
+            raise ModelError(
+                f"The models have changed since {self.folder.name} was embedded. Nothing is lost: "
+                f"run 'paremia reembed {self.folder}' to search it by phrase and to add to it again."
+            )
+        return held[1]
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[None]:
+        """The right to write, with the leftovers of unfinished writes swept before and after."""
+        if self.store.frozen:
+            raise StorageError(f"The collection {self.folder} is read-only.")
+        with writer.turn(self.folder):
+            self._sweep()
+            try:
+                yield
+            finally:
+                with contextlib.suppress(StorageError, OSError):
+                    self._sweep()
+
+    def _sweep(self) -> None:
+        writer.sweep(self.store, self.folder)
+
+    @contextlib.contextmanager
+    def draft(self, progress: Progress = silent, base: Snapshot | None = None) -> Iterator[Draft]:
+        """During a turn: a draft, published if the block ends well."""
+        with contextlib.closing(Draft(self.store, base or self.snapshot(), progress)) as draft:
+            yield draft
+            if prepared := draft.prepare():
+                self.publish(*prepared)
+
+    def publish(self, change: Change, following: Snapshot | None = None) -> None:
+        self.store.write(writer.publish, change)
+        self._snapshot = following or self._snapshot
+
+    @contextlib.contextmanager
+    def writing(self, progress: Progress = silent) -> Iterator[Draft]:
+        """A turn, one draft, and then the upkeep that it has made due."""
+        with self.turn():
+            with self.draft(progress) as draft:
+                yield draft
+            self.tidy(progress)
+
+    def tidy(self, progress: Progress = silent) -> None:
+        """The write is already durable, so upkeep that fails is left for a later turn."""
+        with contextlib.suppress(StorageError, ModelError, OSError):
+            if due := writer.due_for_merge(self.snapshot()):
+                with self.draft(progress) as draft:
+                    draft.rewrite(due)
+            if expressions.are_due(self.snapshot()):
+                with self.draft(progress) as draft:
+                    expressions.refresh(draft, self.embedder(draft.snapshot.settings))
+
+
+_OVERTAKEN: Any = object()

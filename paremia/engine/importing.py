@@ -1,0 +1,200 @@
+"""The rules by which rows add or change statements. Importing again never loses work."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+import xxhash
+
+from paremia.engine.snapshot import Located
+from paremia.engine.writer import Draft, Version
+from paremia.errors import InputError
+from paremia.indexes.store import Transaction
+from paremia.ingest.embedding import Embedder
+from paremia.ingest.rows import Row, clean_id
+from paremia.models.languages import UNKNOWN, language_code, modern
+from paremia.models.terms import normalise
+from paremia.statements import TYPES, Statement, annotation_name
+
+_BATCH = 2_500
+_ADDED_SOURCE = "added"
+
+
+@dataclass
+class ImportReport:
+    """What an import did or, in a dry run, would do.
+
+    `gone` lists statements of the imported sources that no row mentioned, and `removed` counts those that `sync` took.
+    `identified` counts the rows that stated no language, by the language assumed.
+    """
+
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    gone: list[str] = field(default_factory=list)
+    without_vector: list[str] = field(default_factory=list)
+    identified: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ImportRules:
+    """`language` and `source` are for rows that state none. docs/tables.md explains the rest."""
+
+    language: str | None = None
+    annotation_language: str | None = None
+    source: str | None = None
+    id_prefix: str = ""
+    update: bool = False
+    sync: bool = False
+    dry_run: bool = False
+
+
+def batches(items: Iterable, size: int) -> Iterator[list]:
+    items = iter(items)
+    return iter(lambda: list(islice(items, size)), [])
+
+
+class Identities:
+    """Gives each row of one import its id and its source, and refuses an id that comes twice."""
+
+    def __init__(self, rules: ImportRules) -> None:
+        self._rules = rules
+        self._occurrences: Counter[bytes] = Counter()
+        self.places: dict[str, str] = {}
+        self.sources: set[str] = set()
+
+    def settle(self, row: Row) -> Row:
+        default = self._rules.source or row.default_source
+        source = row.fields.get("source") or default
+        id = row.fields.get("id")
+        if not id:
+            wording = row.fields.get("text") or "\n".join(sorted(filter(None, row.annotations.values())))
+            digest = xxhash.xxh3_64_digest(f"{normalise(source)}\0{' '.join(normalise(wording).split())}".encode())
+            self._occurrences[digest] += 1
+            id = digest.hex() + (f"-{self._occurrences[digest]}" if self._occurrences[digest] > 1 else "")
+        id = clean_id(self._rules.id_prefix + id)
+        if id in self.places:
+            raise InputError(
+                f"{row.place}, column id: the id {id!r} is also that of {self.places[id]}. Give each row its own id, "
+                "or import each file or sheet apart with its own --id-prefix."
+            )
+        self.places[id] = row.place
+        if source and (row.default_source or self._rules.sync):  # a few rows from Python say nothing of the rest
+            self.sources.add(normalise(source))
+        return Row(row.place, default, {**row.fields, "id": id}, row.annotations, row.metadata)
+
+
+class Importer:
+    """Applies rows that have their ids to a draft."""
+
+    def __init__(self, draft: Draft, embedder: Embedder, rules: ImportRules) -> None:
+        self._draft, self._embedder, self._rules = draft, embedder, rules
+        self._language = language_code(rules.language) if rules.language else None
+        self._annotation_language = language_code(rules.annotation_language) if rules.annotation_language else None
+        self._mentioned = {shelf: np.zeros(shelf.file.rows, bool) for shelf in draft.snapshot.shelves}
+        self.report = ImportReport()
+
+    def apply(self, rows: Iterable[Row]) -> None:
+        report = self.report
+        for batch in batches(rows, _BATCH):
+            changes = self._draft.store.read(self._changes, batch)
+            if not self._rules.dry_run:
+                self._store(changes)
+            self._draft.progress("Importing", report.added + report.changed + report.unchanged, None)
+
+    def _changes(self, transaction: Transaction, rows: list[Row]) -> list[tuple[Statement, Located | None]]:
+        changes = []
+        for row in rows:
+            stored = self._draft.snapshot.find(transaction, row.fields["id"])
+            statement = self._merged(row, stored.statement if stored else None)
+            if stored:
+                self._mentioned[stored.shelf][stored.row] = True
+                if statement == stored.statement:
+                    self.report.unchanged += 1
+                    continue
+                self._check_source(row, stored.statement)
+            self.report.changed += bool(stored)
+            self.report.added += not stored
+            changes.append((statement, stored))
+        return changes
+
+    def _check_source(self, row: Row, stored: Statement) -> None:
+        source = row.fields.get("source") or row.default_source
+        if source and normalise(source) != normalise(stored.source) and not self._rules.update:
+            raise InputError(
+                f"{row.place}, column id: {stored.id!r} is already a statement of the source {stored.source!r}, and this "
+                f"row is from {source!r}. Keep both with --id-prefix, or change the stored one with --update."
+            )
+
+    def _merged(self, row: Row, stored: Statement | None) -> Statement:
+        """The stored statement with the row's cells laid over it."""
+        old = stored or Statement(row.fields["id"], row.default_source or _ADDED_SOURCE, "", "")
+        text = row.fields.get("text", old.text)
+        kept = old.language if old.language != UNKNOWN and (text == old.text or not self._language) else ""
+        language = row.fields.get("language") or kept or self._language
+        if not language:
+            bare = " ".join(row.annotations.get(type, "") for type in TYPES)
+            language = self._embedder.identify(text or bare)
+            if language != UNKNOWN:
+                self.report.identified[language] = self.report.identified.get(language, 0) + 1
+        annotations = dict(old.annotations)
+        for header, cell in sorted(row.annotations.items(), key=lambda item: bool(item[1])):  # text outlasts a blank
+            annotations[self._name_of_bare(row, header, language) if header in TYPES else header] = cell
+        annotations = {name: annotations[name] for name in sorted(annotations) if annotations[name]}
+        if not (text or annotations):
+            cause = "has no text and no annotation" + ("" if stored or "text" in row.fields else ", and its id is new")
+            raise InputError(f"{row.place}, column text: this row {cause}. Fill it in or remove it.")
+        metadata = {key: value for key, value in (old.metadata | row.metadata).items() if value}
+        return Statement(old.id, row.fields.get("source") or old.source, text, language, annotations, metadata)
+
+    def _name_of_bare(self, row: Row, type: str, language: str) -> str:
+        language = modern(self._annotation_language or language)
+        name = annotation_name(type, language)
+        if row.annotations[type] and not self._embedder.covers(language):
+            raise InputError(
+                f"{row.place}, column {type}: no model covers the language {language!r}. Name the column {type}_fr, "
+                f"{type}_en or {type}_es, or give --annotation-language."
+            )
+        if row.annotations[type] and row.annotations.get(name) not in (None, "", row.annotations[type]):
+            raise InputError(f"{row.place}, column {type}: the column {name} holds another text for the same annotation.")
+        return name
+
+    def _store(self, changes: list[tuple[Statement, Located | None]]) -> None:
+        texts = [self._embedder.texts(statement) for statement, _ in changes]
+        same = [stored and self._embedder.texts(stored.statement) == new for (_, stored), new in zip(changes, texts, strict=True)]
+        fresh = iter(self._embedder.embed([new for new, kept in zip(texts, same, strict=True) if not kept]))
+        versions = []
+        for (statement, stored), kept in zip(changes, same, strict=True):
+            if stored and kept:
+                layout, codes = stored.shelf.segment.vector(stored.row)
+                vectors = (layout, codes.tobytes())
+            else:
+                vectors = next(fresh)
+            if stored:
+                self._draft.remove(stored)
+            if not vectors[0]:
+                self.report.without_vector.append(statement.id)
+            versions.append(Version(statement, vectors, int(stored.shelf.segment.positions[stored.row]) if stored else None))
+        self._draft.put(versions)
+
+    def finish(self, sources: set[str]) -> ImportReport:
+        """Report the statements of these sources that no row has mentioned and, with `sync`, remove them."""
+        if sources:
+            self._draft.store.read(self._find_gone, sources)
+        return self.report
+
+    def _find_gone(self, transaction: Transaction, sources: set[str]) -> None:
+        self.report.gone = []
+        for shelf, mentioned in self._mentioned.items():
+            column = shelf.segment.column("source")
+            rows = column.rows[np.array([normalise(value) in sources for value in column.values], bool)[column.codes]]
+            for row in rows[shelf.alive[rows] & ~mentioned[rows]].tolist():
+                located = shelf.located(transaction, row)
+                self.report.gone.append(located.statement.id)
+                if self._rules.sync and not self._rules.dry_run:
+                    self._draft.remove(located)
+        self.report.removed = len(self.report.gone) if self._rules.sync else 0

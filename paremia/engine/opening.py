@@ -1,0 +1,54 @@
+"""`paremia.open`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from paremia.engine.collection import AnyPath, Collection
+from paremia.engine.database import Database
+from paremia.engine.manifest import Settings, read_manifest
+from paremia.errors import InputError
+from paremia.indexes.base import index_kind
+from paremia.ingest.embedding import Embedder
+from paremia.ingest.presets import ModelChoice
+
+
+def open(
+    path: AnyPath,
+    *,
+    create: bool = False,
+    preset: str | None = None,
+    models: AnyPath | None = None,
+    encoders: Sequence[str] | None = None,
+    index: str | None = None,
+    expressions: bool = True,
+    cluster: Any = None,
+) -> Collection:
+    """Open the collection in a folder or, with `create`, start one if there is none.
+
+    `preset`, `models` and `encoders` choose a new collection's models, and must agree with an existing one's.
+    `cluster` is a Dask client or address.
+    """
+    wanted = (preset, models and os.fspath(models), encoders)
+
+    def settings() -> Settings:
+        choice = ModelChoice().changed(*wanted)
+        index_kind(index or "faiss")
+        return Settings(choice, Embedder(choice).fingerprints, index or "faiss", expressions=expressions)
+
+    database = Database(Path(path), settings if create else None)
+    try:
+        stored = database.store.read(read_manifest).settings
+        if stored.models.changed(*wanted) != stored.models:
+            raise InputError(
+                f"{path} was embedded with other models (preset {stored.models.preset}). "
+                f"Move it to the new ones first, with 'paremia reembed {path}' and the same options."
+            )
+        collection = Collection(database)
+        if index and index != stored.index:
+            collection.configure(index=index)
+    except BaseException:
+        database.close()
+        raise
+    return collection

@@ -1,0 +1,1 @@
+"""Ids, bytes and vectors on disk, and the search for the nearest. Nothing here knows a language."""

@@ -1,0 +1,1 @@
+"""Readers of tables and corpora, and the step from statements to vectors."""

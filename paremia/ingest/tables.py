@@ -1,0 +1,196 @@
+"""Any table as records under its header, wherever in the file that header is."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from paremia import limits
+from paremia.errors import InputError
+from paremia.ingest import cells
+from paremia.ingest.cells import Cells
+
+JSON_LINES = (".jsonl", ".ndjson")
+_HEADER_WITHIN = 50
+_DELIMITERS = "\t,;|"
+_OTHER_FORMATS = (".docx", ".doc", ".pdf", ".odt", ".rtf", ".zip", ".numbers", ".json", ".html", ".gz", ".xz")
+
+
+class Record(NamedTuple):
+    """One row, by the names in its header. `place` starts a message about it."""
+
+    place: str
+    cells: dict[str, str]
+
+
+@dataclass
+class TableReader:
+    """Reads CSV, TSV, workbooks, JSON Lines and plain lists.
+
+    `recognise` counts the cells of a row that name a column of interest: the header is the row with the most.
+    """
+
+    recognise: Callable[[list[str]], int]
+    wanted: str
+    encoding: str | None = None
+    sheet: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def read(self, path: Path) -> Iterator[Record]:
+        suffix = path.suffix.lower()
+        if suffix in _OTHER_FORMATS:
+            raise InputError(f"{path.name}: paremia reads CSV, TSV, XLSX, ODS, JSON Lines (.jsonl), TEI and plain text.")
+        with cells.reading(path):
+            if suffix in cells.WORKBOOKS:
+                yield from self._workbook(path)
+                return
+            with cells.open_text(path, self.encoding) as file:
+                lines = cells.lines(file, path.name)
+                yield from _json_lines(lines, path.name) if suffix in JSON_LINES else self._text(lines, path)
+
+    def _workbook(self, path: Path) -> Iterator[Record]:
+        names, tables = [], 0
+        first: list[Cells] = []
+        for name, rows in cells.sheets(path):
+            names.append(name)
+            if self.sheet is not None and name.casefold() != self.sheet.casefold():
+                continue
+            head = _head(rows)
+            first = first or head
+            if self._header(head)[0]:
+                tables += 1
+                yield from self._records(head, rows, f"{path.name}, sheet {name}")
+            elif head:
+                self.notes.append(f"{path.name}: sheet {name!r} was skipped, as it has no header that paremia knows.")
+        if self.sheet is not None and self.sheet.casefold() not in map(str.casefold, names):
+            raise InputError(f"{path.name} has no sheet {self.sheet!r}. Its sheets are {', '.join(names)}.")
+        if not tables:
+            raise self._no_header(path.name, first)
+
+    def _text(self, lines: Iterator[str], path: Path) -> Iterator[Record]:
+        opening = list(islice(lines, 20 * _HEADER_WITHIN))
+        delimiters = _DELIMITERS
+        if opening and (stated := opening[0].rstrip("\r\n").strip('"')).lower().startswith("sep=") and stated[4:]:
+            delimiters, opening = stated[4], opening[1:]
+        heads = {delimiter: _readable_head(opening, delimiter) for delimiter in delimiters}
+        delimiter = max(delimiters, key=lambda candidate: self._header(heads[candidate])[:2])
+        recognised, _, place = self._header(heads[delimiter])
+        listed = path.suffix.lower() in (".txt", "") and not any("\t" in line.strip() for line in opening)
+        # In a plain list, a saying may well hold a comma and a word such as "lesson".
+        if recognised and not (listed and recognised < 2 and (place or delimiter != "\t")):
+            rows = cells.delimited(chain(opening, lines), delimiter, path.name)
+            yield from self._records(_head(rows), rows, path.name)
+        elif listed and self.recognise(["text"]):
+            for number, line in enumerate(chain(opening, lines), 1):
+                if text := cells.clean(line):
+                    yield Record(f"{path.name}, row {number}", {"text": text})
+        else:
+            raise self._no_header(path.name, max(heads.values(), key=lambda head: len(head[0][1]) if head else 0))
+
+    def _header(self, head: list[Cells]) -> tuple[int, int, int]:
+        """How many columns the likeliest header names, how many it has, and its place."""
+        found = [(self.recognise(row), -place) for place, (_, row) in enumerate(head)]
+        recognised, place = max(found, default=(0, 0))
+        return (recognised, sum(map(bool, head[-place][1])), -place) if recognised else (0, 0, 0)
+
+    def _records(self, head: list[Cells], rest: Iterator[Cells], name: str) -> Iterator[Record]:
+        place = self._header(head)[2]
+        number, header = head[place]
+        if place:
+            self.notes.append(f"{name}: the header is in row {number}, and what stands above it was skipped.")
+        named = [title for title in header if title]
+        if len(named) > limits.COLUMNS:
+            raise InputError(f"{name}, row {number}: a table may have {limits.COLUMNS:,} columns at most.")
+        if twice := [title for title in named if named.count(title) > 1]:
+            raise InputError(f"{name}, row {number}: two columns are called {twice[0]!r}. Rename one.")
+        unnamed = [column for column, title in enumerate(header) if not title]
+        for number, row in chain(head[place + 1 :], rest):
+            if not any(row) or row == header:
+                continue
+            row += [""] * (len(header) - len(row))
+            for column in chain(unnamed, range(len(header), len(row))):
+                if row[column]:
+                    raise InputError(
+                        f"{name}, row {number}, column {column + 1}: {row[column][:40]!r} stands under no header. "
+                        "Name the column or, if a cell holds the separator, put that cell in quotation marks."
+                    )
+            values = dict(zip(header, row, strict=False))
+            values.pop("", None)
+            yield Record(f"{name}, row {number}", values)
+
+    def _no_header(self, name: str, head: list[Cells]) -> InputError:
+        if not head:
+            return InputError(f"{name} is empty.")
+        return NoHeaderError(name, self.wanted, max((row for _, row in head[:10]), key=lambda row: sum(map(bool, row))))
+
+
+class NoHeaderError(InputError):
+    """No row of a table names a column that paremia knows. `columns` is the row most like a header."""
+
+    def __init__(self, name: str, wanted: str, columns: list[str]) -> None:
+        self.columns = [column for column in columns if column]
+        shown = ", ".join(repr(column[:40]) for column in self.columns[:12])
+        super().__init__(f"{name}: no header found. It needs {wanted}, and has {shown}.")
+
+
+def _head(rows: Iterator[Cells]) -> list[Cells]:
+    return list(islice((row for row in rows if any(row[1])), _HEADER_WITHIN))
+
+
+def _readable_head(lines: list[str], delimiter: str) -> list[Cells]:
+    """The first rows, as far as they can be read with a delimiter that may be the wrong one."""
+    head: list[Cells] = []
+    try:
+        for row in cells.delimited(lines, delimiter, ""):
+            if any(row[1]):
+                head.append(row)
+            if len(head) == _HEADER_WITHIN:
+                break
+    except InputError:
+        pass
+    return head
+
+
+def _json_lines(lines: Iterator[str], name: str) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            place = f"{name}, row {number}"
+            try:
+                value = json.loads(line, parse_float=str, parse_int=str, parse_constant=lambda _: None)
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"{place}: this line is not one JSON object ({error}).") from error
+            yield record_of(value, place)
+
+
+def record_of(value: Any, place: str) -> Record:
+    """A mapping from JSON or Python as a row. `annotations` and `metadata` may be nested, as in paremia's output."""
+    if not isinstance(value, Mapping):
+        raise InputError(f'{place}: expected an object such as {{"text": "…"}}, not {type(value).__name__}.')
+    flat = {}
+    for key, item in value.items():
+        if key in ("annotations", "metadata") and isinstance(item, Mapping):
+            flat |= {f"meta:{inner}" if key == "metadata" else inner: cell for inner, cell in item.items()}
+        else:
+            flat[key] = item
+    if len(flat) > limits.COLUMNS:
+        raise InputError(f"{place}: a row may have {limits.COLUMNS:,} columns at most.")
+    return Record(place, {_cell(key, place, ""): _cell(item, place, key) for key, item in flat.items()})
+
+
+def _cell(value: Any, place: str, column: str) -> str:
+    if isinstance(value, Mapping | list | tuple):
+        level = [value]
+        for _ in range(limits.NESTING):
+            inside = (item.values() if isinstance(item, Mapping) else item for item in level)
+            level = [item for item in chain.from_iterable(inside) if isinstance(item, Mapping | list | tuple)]
+        if level:
+            raise InputError(f"{place}, column {column}: a value may be nested {limits.NESTING} deep at most.")
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    elif isinstance(value, float):
+        value = "" if value != value else int(value) if value.is_integer() else value
+    text = "" if value is None else cells.clean(str(value))
+    if not text.isascii() and text != text.encode(errors="replace").decode():
+        raise InputError(f"{place}, column {column}: half of a Unicode surrogate pair is not text.")
+    return text

@@ -1,0 +1,40 @@
+"""The few operations on rows of vectors that every model needs."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Rows of length one. A zero row stays zero."""
+    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), 1e-12)[..., None]
+
+
+def whitening(vectors: np.ndarray, power: float = 1.0) -> np.ndarray:
+    """The symmetric map that evens out the variances of centred vectors: fully at power 1, not at all at 0."""
+    variances, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
+    variances = np.maximum(variances / max(variances.mean(), 1e-12), 0) + 0.01
+    return ((axes * variances ** (-power / 2)) @ axes.T).astype(np.float32)
+
+
+def quantise(vectors: np.ndarray) -> np.ndarray:
+    """Directions as bytes. The vector that paremia stores, compares and exports is this one, scaled to length one."""
+    largest = np.maximum(np.abs(vectors).max(axis=1, keepdims=True, initial=0), 1e-12)
+    return np.rint(vectors * (127 / largest)).astype(np.int8)
+
+
+def best(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of each row's highest scores, and those scores, in no order."""
+    count = min(count, scores.shape[1])
+    columns = np.argpartition(scores, -count, axis=1)[:, -count:]
+    return columns, np.take_along_axis(scores, columns, axis=1)
+
+
+def bag_sums(bags: Sequence[Sequence[int]], vectors: np.ndarray) -> np.ndarray:
+    """For each bag of rows, the sum of their vectors. A row that comes n times counts √n times."""
+    sums = np.empty((len(bags), vectors.shape[1]), np.float32)
+    for place, bag in enumerate(bags):
+        counts = Counter(bag)
+        np.dot(np.sqrt(np.fromiter(counts.values(), np.float32)), vectors.take(list(counts), axis=0), out=sums[place])
+    return sums

@@ -1,0 +1,82 @@
+"""WikiRI and Word2Vec for a set of languages: a text's vector is the weighted sum of its terms'."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import xxhash
+
+from paremia.errors import ModelError
+from paremia.models.arrays import bag_sums
+from paremia.models.terms import words
+from paremia.models.word_model import MODELS, WordModel
+
+STARTER = Path(__file__).parent / "starter"
+
+
+def _models_in(folder: Path) -> dict[str, WordModel]:
+    models = [WordModel(about.parent) for about in sorted(folder.glob("*/terms.json"))]
+    return {model.about.language: model for model in models}
+
+
+@cache
+def _starter_models() -> dict[str, WordModel]:
+    return _models_in(STARTER)
+
+
+class Classic:
+    @classmethod
+    def load(cls, folder: Path | None = None) -> "Classic":
+        """The starter models, or a folder's own together with the starter languages that they were aligned with."""
+        if folder is None:
+            return cls(_starter_models())
+        own = _models_in(folder)
+        spaces = {model.about.space for model in own.values()}
+        if not own:
+            raise ModelError(f"{folder} holds no word model. Name the folder that was given to 'paremia train -o'.")
+        if len(spaces) > 1:
+            raise ModelError(
+                f"The languages in {folder} ({', '.join(own)}) lie in different spaces, so they cannot be compared. "
+                f"Run 'paremia align {folder} --language L' for each but English."
+            )
+        return cls({name: model for name, model in _starter_models().items() if model.about.space in spaces} | own)
+
+    def __init__(self, languages: dict[str, WordModel]) -> None:
+        self.languages = languages
+        described = msgspec.json.encode({name: model.about for name, model in languages.items()}, order="sorted")
+        self.fingerprints = {name: xxhash.xxh3_64_hexdigest(name.encode() + described) for name in MODELS}
+
+    def covers(self, language: str) -> bool:
+        return language in self.languages
+
+    def embed(self, texts: Sequence[str], language: str) -> dict[str, np.ndarray]:
+        model = self.languages[language]
+        split = [words(text, language) for text in texts]
+        distinct = list(dict.fromkeys(chain.from_iterable(split)))
+        rows = model.forms.rows(distinct)
+        # Two forms of one term are one term twice.
+        first: dict[int, int] = {}
+        place_of = {word: first.setdefault(row, at) if row >= 0 else at for at, (word, row) in enumerate(zip(distinct, rows.tolist(), strict=True))}
+        vectors = model.word_vectors(distinct, rows).reshape(len(distinct), len(MODELS) * model.about.dimensions)
+        sums = bag_sums([[place_of[word] for word in text] for text in split], vectors)
+        return dict(zip(MODELS, np.split(sums, len(MODELS), axis=1), strict=True))
+
+    def unknown_words(self, text: str, language: str) -> list[str]:
+        distinct = list(dict.fromkeys(words(text, language)))
+        if language not in self.languages:
+            return distinct
+        return [word for word, row in zip(distinct, self.languages[language].forms.rows(distinct), strict=True) if row < 0]
+
+    def word_shares(self, text: str, language: str, name: str) -> tuple[list[str], np.ndarray]:
+        """A text's distinct words, and vectors for them that add up to the text's unit vector in one model."""
+        model, split = self.languages[language], words(text, language)
+        distinct, place, repeats = np.unique(split, return_inverse=True, return_counts=True)
+        listed, rows = distinct.tolist(), model.forms.rows(distinct.tolist())
+        term = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))
+        _, same_term, counts = np.unique(term[place], return_inverse=True, return_counts=True)
+        shares = np.bincount(place, counts[same_term] ** -0.5, len(repeats))
+        vectors = model.word_vectors(listed, rows)[:, MODELS.index(name)] * shares[:, None]
+        return listed, vectors / np.linalg.norm(vectors.sum(axis=0))
