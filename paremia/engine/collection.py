@@ -88,7 +88,9 @@ class Collection:
         """Delete all of these statements or, if one does not exist, none. Their verdicts stay, marked as `deleted`."""
         distinct = dict.fromkeys(map(clean_id, [ids] if isinstance(ids, str) else ids))
         with self._database.writing() as draft:
-            draft.store.read(lambda transaction: [draft.remove(draft.snapshot.locate(transaction, id)) for id in distinct])
+            draft.store.read(
+                lambda transaction: [draft.remove(draft.snapshot.locate(transaction, id)) for id in distinct]
+            )
         return len(distinct)
 
     def show(self, id: str) -> Statement:
@@ -191,9 +193,7 @@ class Collection:
         """The collection's expressions that are nearest to any expression, seen or not."""
         return self._database.read(expressions.near, self._database.embedder, expression, language, checked_k(k))
 
-    def index_expressions(
-        self, listed: Iterable[tuple[str, str | None]] = (), *, progress: Progress = silent
-    ) -> int:
+    def index_expressions(self, listed: Iterable[tuple[str, str | None]] = (), *, progress: Progress = silent) -> int:
         """Find the expressions afresh, adding any given as (text, language). Returns how many there are."""
         with self._database.turn(), self._database.draft(progress) as draft:
             return expressions.discover(draft, self._database.embedder(draft.snapshot.settings), listed)
@@ -203,7 +203,9 @@ class Collection:
 
     def export(self, path: AnyPath, *, where: str | Iterable[str] | None = None, contains: str | None = None) -> int:
         """Write the statements as a table or, to a `.npz` file, their vectors. Returns how many were written."""
-        return self._database.read(exporting.export, Path(path), checked_options(where=where, contains=contains).selection)
+        return self._database.read(
+            exporting.export, Path(path), checked_options(where=where, contains=contains).selection
+        )
 
     def check(self, *, progress: Progress = silent) -> list[str]:
         """Verify everything, and make again whatever can be derived. Returns what was repaired."""

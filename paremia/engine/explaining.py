@@ -54,7 +54,9 @@ def parts_of(terms: Sequence[Term], query: np.ndarray, stored: np.ndarray) -> li
     return parts
 
 
-def compare(transaction: Transaction, snapshot: Snapshot, embedders: Embedders, a: str, b: str, scoring: Scoring) -> Comparison:
+def compare(
+    transaction: Transaction, snapshot: Snapshot, embedders: Embedders, a: str, b: str, scoring: Scoring
+) -> Comparison:
     first, second = snapshot.locate(transaction, a), snapshot.locate(transaction, b)
     vectors = [found.shelf.segment.vector(found.row) for found in (first, second)]
     return compared(snapshot, embedders, first.statement, second.statement, vectors, scoring)
@@ -78,7 +80,9 @@ def _word_pairs(embedder: Embedder, a: Statement, b: Statement, parts: list[Part
     for part in parts:
         if part.model in classic.fingerprints:
             (a_words, a_vectors), (b_words, b_vectors) = (
-                classic.word_shares(embedder.texts(statement)[annotation_name(part.type, language)], language, part.model)
+                classic.word_shares(
+                    embedder.texts(statement)[annotation_name(part.type, language)], language, part.model
+                )
                 for statement, language in ((a, part.query_language), (b, part.language))
             )
             products = a_vectors @ b_vectors.T

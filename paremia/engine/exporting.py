@@ -83,9 +83,14 @@ def _graphml(matches: Matches) -> Iterator[str]:
         return "".join(f'<data key="{key}">{escape(str(value))}</data>' for key, value in values.items())
 
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
-    keys = {"node": {"label": "string", "source": "string", "family": "int"}, "edge": {"weight": "double", "mutual": "boolean"}}
+    keys = {
+        "node": {"label": "string", "source": "string", "family": "int"},
+        "edge": {"weight": "double", "mutual": "boolean"},
+    }
     for owner, types in keys.items():
-        yield from (f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="{type}"/>' for key, type in types.items())
+        yield from (
+            f'<key id="{key}" for="{owner}" attr.name="{key}" attr.type="{type}"/>' for key, type in types.items()
+        )
     yield '<graph edgedefault="undirected">'
     for member, family in zip(matches.members, matches.family_of.tolist(), strict=True):
         yield f"<node id={quoteattr(member.id)}>{data(label=member.text, source=member.source, family=family)}</node>"

@@ -16,7 +16,12 @@ from paremia.statements import Statement
 _FILTER = re.compile(r"\s*([^=!<>]+?)\s*(!=|<=|>=|==?|<|>)\s*(.*?)\s*", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 _DATE = re.compile(r"\d{4}-\d\d")
-_ORDERS: dict[str, Callable[[Any, Any], bool]] = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 _BETWEEN_WORDS = regex.compile(r"[^\p{L}\p{N}\p{M}\n]+")
 _ASCII_BETWEEN_WORDS = bytes(code if chr(code).isalnum() or code == 10 else 32 for code in range(256))
 

@@ -39,7 +39,12 @@ class Hit(msgspec.Struct, frozen=True, dict=True):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"id": self.id, "score": self.score, **self.statement.to_dict(), "parts": msgspec.to_builtins(self.parts)}
+        return {
+            "id": self.id,
+            "score": self.score,
+            **self.statement.to_dict(),
+            "parts": msgspec.to_builtins(self.parts),
+        }
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Hit) and self.to_dict() == other.to_dict()

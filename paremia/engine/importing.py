@@ -160,12 +160,17 @@ class Importer:
                 f"{type}_en or {type}_es, or give --annotation-language."
             )
         if row.annotations[type] and row.annotations.get(name) not in (None, "", row.annotations[type]):
-            raise InputError(f"{row.place}, column {type}: the column {name} holds another text for the same annotation.")
+            raise InputError(
+                f"{row.place}, column {type}: the column {name} holds another text for the same annotation."
+            )
         return name
 
     def _store(self, changes: list[tuple[Statement, Located | None]]) -> None:
         texts = [self._embedder.texts(statement) for statement, _ in changes]
-        same = [stored and self._embedder.texts(stored.statement) == new for (_, stored), new in zip(changes, texts, strict=True)]
+        same = [
+            stored and self._embedder.texts(stored.statement) == new
+            for (_, stored), new in zip(changes, texts, strict=True)
+        ]
         fresh = iter(self._embedder.embed([new for new, kept in zip(texts, same, strict=True) if not kept]))
         versions = []
         for (statement, stored), kept in zip(changes, same, strict=True):
@@ -178,7 +183,9 @@ class Importer:
                 self._draft.remove(stored)
             if not vectors[0]:
                 self.report.without_vector.append(statement.id)
-            versions.append(Version(statement, vectors, int(stored.shelf.segment.positions[stored.row]) if stored else None))
+            versions.append(
+                Version(statement, vectors, int(stored.shelf.segment.positions[stored.row]) if stored else None)
+            )
         self._draft.put(versions)
 
     def finish(self, sources: set[str]) -> ImportReport:

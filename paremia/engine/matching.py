@@ -148,7 +148,12 @@ def paired(members: list[Member], links: list[tuple[np.ndarray, ...]], request: 
     order = order[(sources != targets)[order]]
     place = np.arange(len(order)) - np.searchsorted(sources[order], sources[order])
     kept = (place < request.k) & (scores[order] >= (-np.inf if request.min_score is None else request.min_score))
-    sources, targets, scores, is_best = sources[order[kept]], targets[order[kept]], scores[order[kept]], place[kept] == 0
+    sources, targets, scores, is_best = (
+        sources[order[kept]],
+        targets[order[kept]],
+        scores[order[kept]],
+        place[kept] == 0,
+    )
     ends = np.where(id_rank[sources] < id_rank[targets], [sources, targets], [targets, sources]).T
     _, first, pair, ways = np.unique(
         ends[:, 0] * len(members) + ends[:, 1], return_index=True, return_inverse=True, return_counts=True

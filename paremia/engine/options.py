@@ -54,7 +54,9 @@ def checked_options(**given: Unpack[SearchOptions]) -> Options:
     if not given:
         return _DEFAULT
     if unknown := given.keys() - SearchOptions.__optional_keys__:
-        raise TypeError(f"Unknown option {unknown.pop()!r}. The options are {', '.join(SearchOptions.__annotations__)}.")
+        raise TypeError(
+            f"Unknown option {unknown.pop()!r}. The options are {', '.join(SearchOptions.__annotations__)}."
+        )
     where = given.get("where") or ()
     return _checked(
         _names(given.get("types")),

@@ -1,6 +1,6 @@
 """The score: which vectors of two statements are compared, and with what weights.
 
-    score(q, s) = Σ_shared w · cos(q[part], s[part]) / √(W_shared · W_all)
+score(q, s) = Σ_shared w · cos(q[part], s[part]) / √(W_shared · W_all)
 """
 
 import math

@@ -94,7 +94,9 @@ def by_vectors(
     return answer(transaction, snapshot, queries, k, options)
 
 
-def by_statements(transaction: Transaction, snapshot: Snapshot, ids: list[str], k: int, options: Options) -> list[list[Hit]]:
+def by_statements(
+    transaction: Transaction, snapshot: Snapshot, ids: list[str], k: int, options: Options
+) -> list[list[Hit]]:
     queries = []
     for id in ids:
         shelf, row, _ = snapshot.locate(transaction, id)
@@ -102,7 +104,9 @@ def by_statements(transaction: Transaction, snapshot: Snapshot, ids: list[str], 
     return answer(transaction, snapshot, queries, k, options)
 
 
-def nearest(snapshot: Snapshot, queries: Sequence[Query], k: int, options: Options) -> Iterable[tuple[int, list[planner.Found]]]:
+def nearest(
+    snapshot: Snapshot, queries: Sequence[Query], k: int, options: Options
+) -> Iterable[tuple[int, list[planner.Found]]]:
     """Each query's place in the list, with its best rows on each shelf. Queries of one layout share a plan."""
     by_layout: dict[Layout, list[int]] = defaultdict(list)
     for place, query in enumerate(queries):
@@ -115,7 +119,9 @@ def nearest(snapshot: Snapshot, queries: Sequence[Query], k: int, options: Optio
             yield from zip(block, plan.run(codes, k + (queries[block[0]].shelf is not None)), strict=True)
 
 
-def answer(transaction: Transaction, snapshot: Snapshot, queries: Sequence[Query], k: int, options: Options) -> list[list[Hit]]:
+def answer(
+    transaction: Transaction, snapshot: Snapshot, queries: Sequence[Query], k: int, options: Options
+) -> list[list[Hit]]:
     answers: list[list[Hit]] = [[]] * len(queries)
     get = transaction.get
     for place, founds in nearest(snapshot, queries, k, options):

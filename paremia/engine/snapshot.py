@@ -124,6 +124,8 @@ class Snapshot:
         order = np.argsort(np.concatenate(positions), kind="stable")
         return np.repeat(np.arange(len(rows)), [len(found) for found in rows])[order], np.concatenate(rows)[order]
 
-    def statements(self, transaction: Transaction, selection: Selection, window: slice = slice(None)) -> Iterator[Located]:
+    def statements(
+        self, transaction: Transaction, selection: Selection, window: slice = slice(None)
+    ) -> Iterator[Located]:
         for shelf, row in zip(*(values[window].tolist() for values in self.ordered(selection)), strict=True):
             yield self.shelves[shelf].located(transaction, row)

@@ -95,7 +95,9 @@ def _examples(
     return pairs, np.array(labels, bool), np.array(cosines)
 
 
-def _contests(pairs: list[tuple[str, str]], labels: np.ndarray, among: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _contests(
+    pairs: list[tuple[str, str]], labels: np.ndarray, among: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
     """Accepted against rejected pairs. Those that share a statement rank one list of hits, so they are preferred."""
     sides: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for place in among.tolist():

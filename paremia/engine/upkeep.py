@@ -89,7 +89,9 @@ def _tally(snapshot: Snapshot, field: str) -> dict[str, int]:
     tally: Counter[str] = Counter()
     for shelf in snapshot.shelves:
         rows, codes, values = shelf.segment.column(field)
-        tally += Counter(dict(zip(values, np.bincount(codes[shelf.alive[rows]], minlength=len(values)).tolist(), strict=True)))
+        tally += Counter(
+            dict(zip(values, np.bincount(codes[shelf.alive[rows]], minlength=len(values)).tolist(), strict=True))
+        )
     return dict(tally.most_common())
 
 
@@ -99,9 +101,13 @@ def configure(database: Database, p: float | None, weights: Mapping[str, float] 
         scoring = checked_options(p=p, weights=weights).scoring
         draft.snapshot.formula(scoring)
         index_kind(index or settings.index)
-        kept = {name: weight for name, weight in settings.weights.items() if p is None or name not in ("wikiri", "word2vec")}
+        kept = {
+            name: weight for name, weight in settings.weights.items() if p is None or name not in ("wikiri", "word2vec")
+        }
         chosen = kept if weights is None else dict(scoring.weights)
-        draft.revise(settings=replace(settings, p=settings.p if p is None else p, weights=chosen, index=index or settings.index))
+        draft.revise(
+            settings=replace(settings, p=settings.p if p is None else p, weights=chosen, index=index or settings.index)
+        )
 
 
 def reembed(
@@ -137,7 +143,12 @@ def _embed_again(draft: Draft, embedder: Embedder, manifest: Manifest, kept: np.
         chosen = [item for item in numbered if item[0] < manifest.next_number and wanted[item[0]]]
         statements = [decode_statement(record) for _, _, record in chosen]
         vectors = embedder.embed([embedder.texts(statement) for statement in statements])
-        draft.put([Version(*version) for version in zip(statements, vectors, (int(positions[n]) for n, _, _ in chosen), strict=True)])
+        draft.put(
+            [
+                Version(*version)
+                for version in zip(statements, vectors, (int(positions[n]) for n, _, _ in chosen), strict=True)
+            ]
+        )
         draft.keys |= dict.fromkeys(key for _, key, _ in chosen)
         start, count = numbered[-1][0] + 1, count + len(chosen)
         draft.progress("Embedding", count, sum(file.live for file in manifest.segments) - len(kept))
@@ -165,7 +176,10 @@ def check(database: Database, progress: Progress) -> list[str]:
         if broken := [file for file in manifest.files if not _is_sound(folder, file)]:
             sound = tuple(file for file in manifest.segments if file not in broken)
             with database.draft(progress, Snapshot(folder, replace(manifest, segments=sound))) as draft:
-                kept = [np.empty(0, np.int64), *(shelf.segment.numbers[shelf.alive] for shelf in draft.snapshot.shelves)]
+                kept = [
+                    np.empty(0, np.int64),
+                    *(shelf.segment.numbers[shelf.alive] for shelf in draft.snapshot.shelves),
+                ]
                 draft.revise(phrasebook=Phrasebook())
                 _embed_again(draft, database.embedder(manifest.settings), manifest, np.concatenate(kept), [])
             repairs += [f"Made the vector file {file.name} again from the statements." for file in broken]
@@ -181,7 +195,9 @@ def _check_records(transaction: Transaction, snapshot: Snapshot) -> None:
     """LMDB and the segments must name the same statements, and every record must decode."""
     try:
         standing(transaction)
-        stored = sum(int.from_bytes(key[1:]) < snapshot.manifest.next_number for key, _ in scan(transaction, STATEMENTS))
+        stored = sum(
+            int.from_bytes(key[1:]) < snapshot.manifest.next_number for key, _ in scan(transaction, STATEMENTS)
+        )
         agree = stored == len(snapshot)
         for shelf in snapshot.shelves:
             shelf.segment.verify()
@@ -191,7 +207,9 @@ def _check_records(transaction: Transaction, snapshot: Snapshot) -> None:
     except (msgspec.DecodeError, TypeError, UnicodeError):
         agree = False
     if not agree:
-        raise StorageError(f"The records in {snapshot.folder / 'data.mdb'} are damaged. Restore the collection from a backup.")
+        raise StorageError(
+            f"The records in {snapshot.folder / 'data.mdb'} are damaged. Restore the collection from a backup."
+        )
 
 
 def backup(database: Database, target: Path) -> None:
@@ -225,7 +243,10 @@ def _copied(database: Database, scratch: Path) -> bool:
     copy.close()
     for file in manifest.files:
         try:
-            for path in [database.folder / SEGMENTS / file.name, *(database.folder / views.INDEXES).glob(f"{file.name}.*")]:
+            for path in [
+                database.folder / SEGMENTS / file.name,
+                *(database.folder / views.INDEXES).glob(f"{file.name}.*"),
+            ]:
                 shutil.copyfile(path, scratch / path.relative_to(database.folder))
         except FileNotFoundError:
             if database.store.read(read_manifest).generation != manifest.generation:

@@ -77,7 +77,10 @@ def _history(transaction: Transaction, prefix: bytes = VERDICTS) -> Iterator[Ver
 
 def _save(transaction: Transaction, verdict: Verdict) -> Verdict:
     if not verdict.time:  # it must come last even if the clock has been set back
-        after = [datetime.fromisoformat(old.time) + timedelta(microseconds=1) for old in _history(transaction, _prefix(verdict))]
+        after = [
+            datetime.fromisoformat(old.time) + timedelta(microseconds=1)
+            for old in _history(transaction, _prefix(verdict))
+        ]
         verdict = msgspec.structs.replace(verdict, time=_stamp(max([datetime.now(UTC), *after])))
     transaction.put(_prefix(verdict) + verdict.time.encode(), encode(verdict))
     return verdict
@@ -133,7 +136,9 @@ class Verdicts:
         return [msgspec.structs.replace(verdict, status=status(verdict)) for verdict in verdicts]
 
     def export(self, path: str | os.PathLike[str], *, reviewer: str | None = None) -> int:
-        return write_table(Path(path), Verdict.__struct_fields__, map(msgspec.structs.astuple, self.list(reviewer=reviewer)))
+        return write_table(
+            Path(path), Verdict.__struct_fields__, map(msgspec.structs.astuple, self.list(reviewer=reviewer))
+        )
 
     def ingest(self, path: str | os.PathLike[str], *, reviewer: str | None = None, encoding: str | None = None) -> int:
         """Import verdicts, all or nothing, beside those already there. Returns how many were new."""
@@ -153,9 +158,15 @@ class Verdicts:
 def _merge(transaction: Transaction, verdict: Verdict) -> bool:
     """A row that says what is already stored adds nothing. One corrected in the file counts as judged now."""
     history = list(_history(transaction, _prefix(verdict)))
-    same = [old for old in history if (old.verdict, old.relation, old.note) == (verdict.verdict, verdict.relation, verdict.note)]
+    same = [
+        old
+        for old in history
+        if (old.verdict, old.relation, old.note) == (verdict.verdict, verdict.relation, verdict.note)
+    ]
     taken = any(old.time == verdict.time for old in history)
-    if any(old.time == verdict.time for old in same) or ((taken or not verdict.time) and history[-1:] == same[-1:] != []):
+    if any(old.time == verdict.time for old in same) or (
+        (taken or not verdict.time) and history[-1:] == same[-1:] != []
+    ):
         return False
     _save(transaction, msgspec.structs.replace(verdict, time="") if taken else verdict)
     return True

@@ -55,7 +55,9 @@ def turn(folder: Path) -> Iterator[None]:
         with FileLock(folder / "write.lock"):
             yield
     except OSError as error:
-        raise StorageError(f"Cannot write to {folder}: {error.strerror or error}. The collection is as it was.") from error
+        raise StorageError(
+            f"Cannot write to {folder}: {error.strerror or error}. The collection is as it was."
+        ) from error
 
 
 class Draft:
@@ -123,7 +125,9 @@ class Draft:
         if not (self._written or self._dead or self.keys or self.manifest != self.snapshot.manifest):
             return None
         dead = {shelf.file.name: np.array(sorted(rows), np.uint32).tobytes() for shelf, rows in self._dead.items()}
-        kept = [msgspec.structs.replace(file, dead=file.dead + dead.get(file.name, b"")) for file in self.manifest.segments]
+        kept = [
+            msgspec.structs.replace(file, dead=file.dead + dead.get(file.name, b"")) for file in self.manifest.segments
+        ]
         segments = [file for file in [*kept, *self._written] if file.live]
         self.revise(generation=self.manifest.generation + 1, next_number=self._next, segments=tuple(segments))
         following = Snapshot(self.snapshot.folder, self.manifest, self.snapshot)

@@ -109,7 +109,12 @@ class SegmentWriter:
         key_rows = np.argsort(keys, kind="stable")
         ranks = np.argsort(sorted(range(len(self.ids)), key=self.ids.__getitem__))
         derived = {"keys": keys[key_rows], "key_rows": key_rows, "ranks": ranks}
-        for name, values in {**self._integers, **derived, "starts": self._starts, "spans": self._wording_starts}.items():
+        for name, values in {
+            **self._integers,
+            **derived,
+            "starts": self._starts,
+            "spans": self._wording_starts,
+        }.items():
             self._append(name, [np.asarray(values).tobytes()])
         for name, (rows, codes, distinct) in self._columns.items():
             self._append(f"column:{name}", [msgspec.msgpack.encode((rows.tobytes(), codes.tobytes(), list(distinct)))])

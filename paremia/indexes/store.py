@@ -54,7 +54,9 @@ class Store:
         self._inode = data.stat().st_ino
         # LMDB maps its file, and touching a page past the end of a cut one would kill the process.
         pages = self._env.stat()
-        if (pages["branch_pages"] + pages["leaf_pages"] + pages["overflow_pages"]) * pages["psize"] > data.stat().st_size:
+        if (pages["branch_pages"] + pages["leaf_pages"] + pages["overflow_pages"]) * pages[
+            "psize"
+        ] > data.stat().st_size:
             self._env.close()
             raise StorageError(f"{data} has been cut short. Restore the collection from a backup.")
 

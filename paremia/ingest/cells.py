@@ -54,7 +54,9 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise InputError(f"{path.name} is not in the expected encoding ({error}). Name the right one with --encoding.") from error
+        raise InputError(
+            f"{path.name} is not in the expected encoding ({error}). Name the right one with --encoding."
+        ) from error
     except (OSError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
 
@@ -84,7 +86,9 @@ def lines(file: TextIO, name: str) -> Iterator[str]:
         if len(line) > limits.ROW_CHARACTERS:
             raise InputError(f"{name}, row {number}: a row may hold {limits.ROW_CHARACTERS:,} characters at most.")
         if "\0" in line:
-            raise InputError(f"{name}, row {number}: this is not text. Save the table as CSV or XLSX, or give --encoding.")
+            raise InputError(
+                f"{name}, row {number}: this is not text. Save the table as CSV or XLSX, or give --encoding."
+            )
         yield line.removeprefix("\ufeff") if number == 1 else line
 
 

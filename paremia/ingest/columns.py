@@ -28,7 +28,18 @@ _NAMES = {
 _MEANING = {name: meaning for meaning, names in _NAMES.items() for name in names.split(", ")}
 _ANNOTATION_NAMES = [name for name, meaning in _MEANING.items() if meaning in TYPES]
 # These are the text only in a table that has no `text` column.
-_SAYING = {"saying", "proverb", "proverbe", "proverbio", "refran", "statement", "enonce", "enunciado", "dicton", "dicho"}
+_SAYING = {
+    "saying",
+    "proverb",
+    "proverbe",
+    "proverbio",
+    "refran",
+    "statement",
+    "enonce",
+    "enunciado",
+    "dicton",
+    "dicho",
+}
 _SAYING |= {"maxim", "maxime", "maxima", "paremia", "paremie", "sentence", "sentencia", "phrase", "frase", "query"}
 
 
@@ -88,7 +99,9 @@ class Columns:
 
     def recognise(self, row: list[str]) -> int:
         """How many cells name a column. A header has at least one that says what statements hold or which they are."""
-        found = {self._known(cell) or ("text" if plain(cell[:80]) in _SAYING else None) for cell in row if cell} - {None}
+        found = {self._known(cell) or ("text" if plain(cell[:80]) in _SAYING else None) for cell in row if cell} - {
+            None
+        }
         return len(found) if found - {"source", "language"} else 0
 
     def _known(self, header: str) -> str | None:

@@ -75,4 +75,11 @@ def _dump(stream: IO[bytes], name: str) -> Iterator[str]:
         raise InputError(f"{name} is not a MediaWiki dump: {error}.") from error
 
 
-_READERS = {".jsonl": _json_lines, ".ndjson": _json_lines, ".xml": _dump, ".txt": _plain, ".text": _plain, ".md": _plain}
+_READERS = {
+    ".jsonl": _json_lines,
+    ".ndjson": _json_lines,
+    ".xml": _dump,
+    ".txt": _plain,
+    ".text": _plain,
+    ".md": _plain,
+}

@@ -42,7 +42,10 @@ class Embedder:
             from paremia.models.encoder import Encoder
             from paremia.models.letters import Letters
 
-            self._models += [Letters(self.classic), *(Encoder.load(name, location) for name, location in choice.encoders.items())]
+            self._models += [
+                Letters(self.classic),
+                *(Encoder.load(name, location) for name, location in choice.encoders.items()),
+            ]
         self.fingerprints = {name: mark for model in self._models for name, mark in model.fingerprints.items()}
 
     def covers(self, language: str) -> bool:

@@ -29,7 +29,11 @@ class ModelChoice(msgspec.Struct, frozen=True):
         if self.preset == "classic":
             return {"wikiri": p, "word2vec": 1 - p}
         classic = {"wikiri": _DEEP["classic"] * p, "word2vec": _DEEP["classic"] * (1 - p)}
-        return classic | {"spelling": _DEEP["spelling"]} | dict.fromkeys(self.encoders, _DEEP["encoders"] / len(self.encoders))
+        return (
+            classic
+            | {"spelling": _DEEP["spelling"]}
+            | dict.fromkeys(self.encoders, _DEEP["encoders"] / len(self.encoders))
+        )
 
     def changed(self, preset: str | None, folder: str | Path | None, encoders: Sequence[str] | None) -> "ModelChoice":
         """This choice with whatever is given replaced. The folder `starter` means the models that ship with paremia."""

@@ -94,7 +94,9 @@ class RowReader:
             except InputError as error:
                 raise InputError(f"{record.place}, column {header}: {error}") from None
         if size > limits.ROW_CHARACTERS // 2:
-            raise InputError(f"{record.place}: a row's cells may hold {limits.ROW_CHARACTERS // 2:,} characters at most.")
+            raise InputError(
+                f"{record.place}: a row's cells may hold {limits.ROW_CHARACTERS // 2:,} characters at most."
+            )
         return row
 
 
@@ -106,7 +108,9 @@ def _field(name: str, cell: str) -> str:
 
 def checked_id(cell: str) -> str:
     if isinstance(cell, cells.Date):
-        raise InputError(f"the spreadsheet turned this id into the date {cell}. Format the column as text and type it again.")
+        raise InputError(
+            f"the spreadsheet turned this id into the date {cell}. Format the column as text and type it again."
+        )
     if len(cell) > limits.ID_CHARACTERS or _CONTROL.search(cell):
         raise InputError(f"an id is one line of {limits.ID_CHARACTERS:,} characters at most.")
     return clean_id(cell)

@@ -41,7 +41,9 @@ class TableReader:
     def read(self, path: Path) -> Iterator[Record]:
         suffix = path.suffix.lower()
         if suffix in _OTHER_FORMATS:
-            raise InputError(f"{path.name}: paremia reads CSV, TSV, XLSX, ODS, JSON Lines (.jsonl), TEI and plain text.")
+            raise InputError(
+                f"{path.name}: paremia reads CSV, TSV, XLSX, ODS, JSON Lines (.jsonl), TEI and plain text."
+            )
         with cells.reading(path):
             if suffix in cells.WORKBOOKS:
                 yield from self._workbook(path)

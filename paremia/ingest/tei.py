@@ -52,7 +52,9 @@ def read_tei(path: Path) -> Iterator[Record]:
                 if open_elements and not inside and "titleStmt" not in map(_name, open_elements):
                     open_elements[-1].remove(element)
         except DefusedXmlException as error:
-            raise InputError(f"{path.name} declares entities, which paremia does not expand. Write them out.") from error
+            raise InputError(
+                f"{path.name} declares entities, which paremia does not expand. Write them out."
+            ) from error
         except InputError:
             raise
         except (ParseError, LookupError, ValueError) as error:
@@ -85,7 +87,9 @@ def _notes(element: Element) -> Iterator[Element]:
 
 
 def _text(element: Element) -> str:
-    return cells.clean(" ".join("".join(_pieces(element)).split()).replace(" \0", "\0").replace("\0 ", "").replace("\0", ""))
+    return cells.clean(
+        " ".join("".join(_pieces(element)).split()).replace(" \0", "\0").replace("\0 ", "").replace("\0", "")
+    )
 
 
 def _pieces(element: Element) -> Iterator[str]:

@@ -59,7 +59,10 @@ class Classic:
         rows = model.forms.rows(distinct)
         # Two forms of one term are one term twice.
         first: dict[int, int] = {}
-        place_of = {word: first.setdefault(row, at) if row >= 0 else at for at, (word, row) in enumerate(zip(distinct, rows.tolist(), strict=True))}
+        place_of = {
+            word: first.setdefault(row, at) if row >= 0 else at
+            for at, (word, row) in enumerate(zip(distinct, rows.tolist(), strict=True))
+        }
         vectors = model.word_vectors(distinct, rows).reshape(len(distinct), len(MODELS) * model.about.dimensions)
         sums = bag_sums([[place_of[word] for word in text] for text in split], vectors)
         return dict(zip(MODELS, np.split(sums, len(MODELS), axis=1), strict=True))
@@ -68,7 +71,9 @@ class Classic:
         distinct = list(dict.fromkeys(words(text, language)))
         if language not in self.languages:
             return distinct
-        return [word for word, row in zip(distinct, self.languages[language].forms.rows(distinct), strict=True) if row < 0]
+        return [
+            word for word, row in zip(distinct, self.languages[language].forms.rows(distinct), strict=True) if row < 0
+        ]
 
     def word_shares(self, text: str, language: str, name: str) -> tuple[list[str], np.ndarray]:
         """A text's distinct words, and vectors for them that add up to the text's unit vector in one model."""

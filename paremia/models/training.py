@@ -35,8 +35,12 @@ class Recipe:
     word2vec_file: Path | None = None
 
     def __post_init__(self) -> None:
-        if not (2 <= self.dimensions <= 1024 and 1 <= self.terms < 1 << ROW_BITS and min(self.epochs, self.threads) > 0):
-            raise InputError("Training takes 2 to 1,024 dimensions, up to a million terms, and at least one epoch and thread.")
+        if not (
+            2 <= self.dimensions <= 1024 and 1 <= self.terms < 1 << ROW_BITS and min(self.epochs, self.threads) > 0
+        ):
+            raise InputError(
+                "Training takes 2 to 1,024 dimensions, up to a million terms, and at least one epoch and thread."
+            )
 
 
 class Vocabulary(NamedTuple):
@@ -84,7 +88,9 @@ def vocabulary_of(forms: Counter[str], lemmas: Mapping[str, str], recipe: Recipe
     for form, count in forms.items():
         counts[lemmas[form]] += count
     least = recipe.min_count or (3 if counts.total() >= 100_000 else 1)
-    terms = [term for term in sorted(counts, key=lambda term: (-counts[term], term))[: recipe.terms] if counts[term] >= least]
+    terms = [
+        term for term in sorted(counts, key=lambda term: (-counts[term], term))[: recipe.terms] if counts[term] >= least
+    ]
     if len(terms) < 2:
         raise InputError("The corpus has too few words to train on.")
     row = {term: place for place, term in enumerate(terms)}
@@ -110,7 +116,9 @@ def train(documents: Iterable[str], language: str, recipe: Recipe, progress: Pro
         return Trained(language, vocabulary, (reduced, word_vectors(spool, language, vocabulary, recipe, progress)))
 
 
-def word_vectors(parts: Iterable[str], language: str, vocabulary: Vocabulary, recipe: Recipe, progress: Progress) -> np.ndarray:
+def word_vectors(
+    parts: Iterable[str], language: str, vocabulary: Vocabulary, recipe: Recipe, progress: Progress
+) -> np.ndarray:
     """Word2Vec, trained on the parts or taken from the recipe's file. There a term is the mean of its forms."""
     if recipe.word2vec_file is None:
         settings = {name: getattr(recipe, name) for name in ("dimensions", "epochs", "cbow", "threads", "seed")}

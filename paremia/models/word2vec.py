@@ -56,5 +56,7 @@ def read(path: Path) -> tuple[list[str], np.ndarray]:
         raise ModelError(f"{path} is not a readable word2vec file: {error}") from error
     broken = np.flatnonzero(~np.isfinite(loaded.vectors).all(axis=1))
     if len(broken):
-        raise ModelError(f"{path}, line {broken[0] + 2}: the vector of {loaded.index_to_key[broken[0]]!r} is not finite.")
+        raise ModelError(
+            f"{path}, line {broken[0] + 2}: the vector of {loaded.index_to_key[broken[0]]!r} is not finite."
+        )
     return loaded.index_to_key, loaded.vectors

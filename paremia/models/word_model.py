@@ -81,7 +81,9 @@ class WordModel:
         try:
             described = json.loads((folder / "model.json").read_bytes())
             if described["format"] > FORMAT:
-                raise ModelError(f"{folder} has model format {described['format']}, newer than {FORMAT}. Upgrade paremia.")
+                raise ModelError(
+                    f"{folder} has model format {described['format']}, newer than {FORMAT}. Upgrade paremia."
+                )
             self.about = msgspec.convert(described, About)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{folder} is not a word model made by 'paremia train': {error}") from error
