@@ -37,13 +37,14 @@ class Settings(msgspec.Struct, frozen=True):
 class Phrasebook(msgspec.Struct, frozen=True):
     """The collection's expressions. LMDB holds their uses in statements numbered below `covered`.
 
-    `discovered` is where the numbers stood when collocations were last sought.
+    When collocations were last sought, the numbers stood at `discovered` and there were `statements` statements.
     """
 
     file: SegmentFile | None = None
     fingerprint: str = ""
     covered: int = 0
     discovered: int = 0
+    statements: int = 0
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -67,13 +68,16 @@ def numbered(table: bytes, number: int) -> bytes:
 
 def read_manifest(transaction: Transaction) -> Manifest:
     stored = transaction.get(FORMAT_KEY)
-    if stored is None:
+    if stored is None or not stored.isdigit():
         raise StorageError("This folder holds an LMDB database, but not a paremia collection.")
     if int(stored) > FORMAT:
         raise StorageError(
             f"This collection has format {int(stored)}, and this paremia reads up to format {FORMAT}. Upgrade paremia."
         )
-    return msgspec.msgpack.decode(transaction.get(MANIFEST_KEY), type=Manifest)
+    try:
+        return msgspec.msgpack.decode(transaction.get(MANIFEST_KEY, b""), type=Manifest)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise StorageError(f"This collection's data.mdb is damaged ({error}). Restore it from a backup.") from error
 
 
 def write_manifest(transaction: Transaction, manifest: Manifest) -> None:
