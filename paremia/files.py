@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from paremia.errors import StorageError
@@ -27,9 +28,12 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         sync(scratch)
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, scratch)
         scratch.replace(path)
+        sync(path.parent)
     except OSError as error:
         raise StorageError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
-        if scratch.exists():
+        with suppress(OSError):
             scratch.unlink()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from paremia.engine import explaining, exporting, expressions, matching, searching, tuning, upkeep
+from paremia.engine.backups import backup
 from paremia.engine.database import Database
 from paremia.engine.explaining import Comparison
 from paremia.engine.hits import Hit
@@ -213,4 +214,4 @@ class Collection:
 
     def backup(self, path: AnyPath) -> None:
         """Copy the collection to a new folder, while it is in use."""
-        upkeep.backup(self._database, Path(path))
+        backup(self._database, Path(path))

@@ -4,9 +4,9 @@ import contextlib
 import weakref
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from paremia.engine import expressions, writer
+from paremia.engine import expressions, views, writer
 from paremia.engine.manifest import FORMAT_KEY, GENERATION_KEY, Manifest, Settings, read_manifest, write_manifest
 from paremia.engine.snapshot import SEGMENTS, Snapshot
 from paremia.engine.writer import Change, Draft
@@ -18,7 +18,12 @@ from paremia.ingest.presets import ModelChoice
 from paremia.progress import Progress, silent
 
 T = TypeVar("T")
-_OWN_FILES = {"data.mdb", "lock.mdb", "write.lock", SEGMENTS, ".DS_Store"}
+_OWN_FILES = {"data.mdb", "lock.mdb", "write.lock", SEGMENTS, views.INDEXES, ".DS_Store", "lost+found"}
+
+
+class _Unopened(NamedTuple):
+    generation: bytes
+    error: StorageError
 
 
 class Database:
@@ -27,29 +32,39 @@ class Database:
         self.folder = folder.resolve()
         self._snapshot: Snapshot | None = None
         self._embedder: tuple[ModelChoice, Embedder] | None = None
-        if not (self.folder / "data.mdb").is_file():
+        missing = NotFoundError(f"There is no collection at {folder}. Make one with: paremia ingest {folder} FILE")
+        if not self._has_data():
             if settings is None:
-                raise NotFoundError(f"There is no collection at {folder}. Make one with: paremia ingest {folder} FILE")
+                raise missing
             self._create(settings)
         self._store: Store | None = Store.open(self.folder)
         self._release = weakref.finalize(self, self._store.close)
         try:
-            if settings and not self.store.read(lambda transaction: transaction.stat()["entries"]):
-                self._create(settings)  # whoever began to create it was stopped
+            if not self.store.read(lambda transaction: transaction.stat()["entries"]):  # its creation was stopped
+                if settings is None:
+                    raise missing
+                self._create(settings)
             self.store.read(read_manifest)
         except BaseException:
             self.close()
             raise
 
+    def _has_data(self) -> bool:
+        data = self.folder / "data.mdb"
+        try:
+            has_vectors = any((self.folder / SEGMENTS).glob("*"))
+            found = data.is_file() and data.stat().st_size > 0
+        except OSError as error:
+            raise StorageError(f"Cannot read {self.folder}: {error.strerror or error}.") from error
+        if has_vectors and not found:
+            raise StorageError(f"{self.folder} has lost its data.mdb. Restore the collection from a backup.")
+        return found
+
     def _create(self, settings: Callable[[], Settings]) -> None:
         folder, manifest = self.folder, Manifest(settings())
-        if folder.is_file() or (folder.is_dir() and {path.name for path in folder.iterdir()} - _OWN_FILES):
-            if not (folder / "data.mdb").exists():
-                raise InputError(f"{folder} exists and is not a collection. Name a new or empty folder for it.")
-        elif any((folder / SEGMENTS).glob("*")) and not (folder / "data.mdb").exists():
-            raise StorageError(f"{folder} has lost its data.mdb. Restore the collection from a backup.")
+        if folder.is_file() or {path.name for path in folder.glob("*")} - _OWN_FILES:
+            raise InputError(f"{folder} exists and is not a collection. Name a new or empty folder for it.")
         with writer.turn(folder):
-            (folder / SEGMENTS).mkdir(exist_ok=True)
             with contextlib.closing(Store.open(folder)) as store:
                 store.write(lambda transaction: transaction.get(FORMAT_KEY) or write_manifest(transaction, manifest))
             sync(folder)
@@ -67,8 +82,10 @@ class Database:
 
     def read(self, job: Callable[..., T], *arguments: Any) -> T:
         """Run `job(transaction, snapshot, *arguments)` on the last commit."""
-        while (result := self.store.read(self._on_snapshot, job, arguments)) is _OVERTAKEN:
-            pass
+        while type(result := self.store.read(self._on_snapshot, job, arguments)) is _Unopened:
+            # A writer may since have merged away a file that the commit names.
+            if self.store.read(lambda later: later.get(GENERATION_KEY)) == result.generation:
+                raise result.error
         return result
 
     def _on_snapshot(self, transaction: Transaction, job: Callable[..., T], arguments: tuple[Any, ...]) -> Any:
@@ -76,10 +93,8 @@ class Database:
         if snapshot is None or snapshot.generation != generation:
             try:
                 snapshot = self._snapshot = Snapshot(self.folder, read_manifest(transaction), snapshot)
-            except StorageError:
-                if self.store.read(lambda later: later.get(GENERATION_KEY)) == generation:
-                    raise
-                return _OVERTAKEN  # a writer has since merged away a file that this commit names
+            except StorageError as error:
+                return _Unopened(generation, error)
         return job(transaction, snapshot, *arguments)
 
     def snapshot(self) -> Snapshot:
@@ -101,8 +116,10 @@ class Database:
     def turn(self) -> Iterator[None]:
         """The right to write, with the leftovers of unfinished writes swept before and after."""
         if self.store.frozen:
-            raise StorageError(f"The collection {self.folder} is read-only.")
+            raise StorageError(f"The collection {self.folder} is read-only. Make it writable, or work on a backup.")
         with writer.turn(self.folder):
+            (self.folder / SEGMENTS).mkdir(exist_ok=True)
+            self.store.forget_dead_readers()
             self._sweep()
             try:
                 yield
@@ -142,6 +159,3 @@ class Database:
             if expressions.are_due(self.snapshot()):
                 with self.draft(progress) as draft:
                     expressions.refresh(draft, self.embedder(draft.snapshot.settings))
-
-
-_OVERTAKEN: Any = object()

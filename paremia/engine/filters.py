@@ -13,7 +13,7 @@ from paremia.indexes.segment import Segment
 from paremia.models.terms import fold, normalise
 from paremia.statements import Statement
 
-_FILTER = re.compile(r"\s*([^=!<>]+?)\s*(!=|<=|>=|==?|<|>)\s*(.*?)\s*", re.DOTALL)
+_FILTER = re.compile(r"([^=!<>]+)(!=|<=|>=|==?(?![<>]\s*\d)|<(?!>)|>)(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 _DATE = re.compile(r"\d{4}-\d\d")
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -49,7 +49,7 @@ def parse_filter(text: str) -> Filter:
     found = _FILTER.fullmatch(text)
     if not found:
         raise InputError(f"Cannot read the filter {text!r}. Write it like source=Calila, source!=Calila or year<1400.")
-    return Filter(found[1], found[2], normalise(found[3]))
+    return Filter(found[1].strip(), found[2], normalise(found[3]).strip())
 
 
 def field_named(name: str, fields: list[str]) -> str:

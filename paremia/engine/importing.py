@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -12,14 +13,16 @@ from paremia.engine.snapshot import Located
 from paremia.engine.writer import Draft, Version
 from paremia.errors import InputError
 from paremia.indexes.store import Transaction
+from paremia.ingest.cells import checked_text
 from paremia.ingest.embedding import Embedder
-from paremia.ingest.rows import Row, clean_id
+from paremia.ingest.rows import Row, checked_id
 from paremia.models.languages import UNKNOWN, language_code, modern
 from paremia.models.terms import normalise
-from paremia.statements import TYPES, Statement, annotation_name
+from paremia.statements import TYPES, Statement, annotation_name, split_annotation_name
 
 _BATCH = 2_500
 _ADDED_SOURCE = "added"
+_name_key = lru_cache(4096)(normalise)  # sources and headers repeat on every row
 
 
 @dataclass
@@ -63,20 +66,23 @@ class Identities:
 
     def __init__(self, rules: ImportRules) -> None:
         self._rules = rules
+        self._source, self._prefix = checked_text(rules.source or ""), rules.id_prefix
+        if self._prefix:  # checked with a letter after it, so that a final space stays
+            self._prefix = checked_id(checked_text(self._prefix + "x"))[:-1]
         self._occurrences: Counter[bytes] = Counter()
         self.places: dict[str, str] = {}
         self.sources: set[str] = set()
 
     def settle(self, row: Row) -> Row:
-        default = self._rules.source or row.default_source
+        default = self._source or row.default_source
         source = row.fields.get("source") or default
         id = row.fields.get("id")
         if not id:
             wording = row.fields.get("text") or "\n".join(sorted(filter(None, row.annotations.values())))
-            digest = xxhash.xxh3_64_digest(f"{normalise(source)}\0{' '.join(normalise(wording).split())}".encode())
+            digest = xxhash.xxh3_64_digest(f"{_name_key(source)}\0{' '.join(normalise(wording).split())}".encode())
             self._occurrences[digest] += 1
             id = digest.hex() + (f"-{self._occurrences[digest]}" if self._occurrences[digest] > 1 else "")
-        id = clean_id(self._rules.id_prefix + id)
+        id = self._prefix + id
         if id in self.places:
             raise InputError(
                 f"{row.place}, column id: the id {id!r} is also that of {self.places[id]}. Give each row its own id, "
@@ -84,8 +90,16 @@ class Identities:
             )
         self.places[id] = row.place
         if source and (row.default_source or self._rules.sync):  # a few rows from Python say nothing of the rest
-            self.sources.add(normalise(source))
+            self.sources.add(_name_key(source))
         return Row(row.place, default, {**row.fields, "id": id}, row.annotations, row.metadata)
+
+
+def _laid_over(stored: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+    """A header retyped in another case is still the same column."""
+    if not stored:
+        return given
+    spelling = {_name_key(key): key for key in stored if key not in given}
+    return stored | {key if key in stored else spelling.get(_name_key(key), key): cell for key, cell in given.items()}
 
 
 class Importer:
@@ -96,6 +110,7 @@ class Importer:
         self._language = language_code(rules.language) if rules.language else None
         self._annotation_language = language_code(rules.annotation_language) if rules.annotation_language else None
         self._mentioned = {shelf: np.zeros(shelf.file.rows, bool) for shelf in draft.snapshot.shelves}
+        self._annotation_names: set[str] = set()
         self.report = ImportReport()
 
     def apply(self, rows: Iterable[Row]) -> None:
@@ -119,23 +134,23 @@ class Importer:
                 self._check_source(row, stored.statement)
             self.report.changed += bool(stored)
             self.report.added += not stored
+            self._annotation_names.update(statement.annotations)
             changes.append((statement, stored))
         return changes
 
     def _check_source(self, row: Row, stored: Statement) -> None:
         source = row.fields.get("source") or row.default_source
-        if source and normalise(source) != normalise(stored.source) and not self._rules.update:
+        if source and _name_key(source) != _name_key(stored.source) and not self._rules.update:
             raise InputError(
-                f"{row.place}, column id: {stored.id!r} is already a statement of the source {stored.source!r}, and this "
-                f"row is from {source!r}. Keep both with --id-prefix, or change the stored one with --update."
+                f"{row.place}, column id: {stored.id!r} is already a statement of the source {stored.source!r}, and "
+                f"this row is from {source!r}. Keep both with --id-prefix, or change the stored one with --update."
             )
 
     def _merged(self, row: Row, stored: Statement | None) -> Statement:
         """The stored statement with the row's cells laid over it."""
         old = stored or Statement(row.fields["id"], row.default_source or _ADDED_SOURCE, "", "")
         text = row.fields.get("text", old.text)
-        kept = old.language if old.language != UNKNOWN and (text == old.text or not self._language) else ""
-        language = row.fields.get("language") or kept or self._language
+        language = row.fields.get("language") or self._language or (old.language if old.language != UNKNOWN else "")
         if not language:
             bare = " ".join(row.annotations.get(type, "") for type in TYPES)
             language = self._embedder.identify(text or bare)
@@ -148,7 +163,7 @@ class Importer:
         if not (text or annotations):
             cause = "has no text and no annotation" + ("" if stored or "text" in row.fields else ", and its id is new")
             raise InputError(f"{row.place}, column text: this row {cause}. Fill it in or remove it.")
-        metadata = {key: value for key, value in (old.metadata | row.metadata).items() if value}
+        metadata = {key: value for key, value in _laid_over(old.metadata, row.metadata).items() if value}
         return Statement(old.id, row.fields.get("source") or old.source, text, language, annotations, metadata)
 
     def _name_of_bare(self, row: Row, type: str, language: str) -> str:
@@ -190,6 +205,9 @@ class Importer:
 
     def finish(self, sources: set[str]) -> ImportReport:
         """Report the statements of these sources that no row has mentioned and, with `sync`, remove them."""
+        for name in sorted(self._annotation_names):
+            if not self._embedder.covers(split_annotation_name(name)[1]):
+                self.report.notes.append(f"No model covers {name}: it is stored, and found only by its wording.")
         if sources:
             self._draft.store.read(self._find_gone, sources)
         return self.report
@@ -201,6 +219,8 @@ class Importer:
             rows = column.rows[np.array([normalise(value) in sources for value in column.values], bool)[column.codes]]
             for row in rows[shelf.alive[rows] & ~mentioned[rows]].tolist():
                 located = shelf.located(transaction, row)
+                if not located.statement.id.startswith(self._rules.id_prefix):  # another sheet's, or another file's
+                    continue
                 self.report.gone.append(located.statement.id)
                 if self._rules.sync and not self._rules.dry_run:
                     self._draft.remove(located)

@@ -1,4 +1,4 @@
-"""What one commit says a collection is, and the keys under which LMDB holds it. docs/storage.md describes the format."""
+"""What one commit says a collection is, and its keys in LMDB. docs/storage.md describes the format."""
 
 import msgspec
 

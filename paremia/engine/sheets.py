@@ -48,25 +48,39 @@ def _json_lines(file: TextIO, header: Sequence[str], rows: Rows) -> int:
 def _workbook(path: Path, header: Sequence[str], rows: Rows) -> int:
     import xlsxwriter
 
-    count = 0
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
-        as_text, bold = workbook.add_format({"num_format": "@"}), workbook.add_format({"bold": True})
+    with path.open("wb") as file:
+        workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True})
+        count = _fill(workbook, header, rows)
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    return count
 
-        def new_sheet() -> Any:
-            sheet = workbook.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            for column, title in enumerate(header):
-                sheet.set_column(column, column, 48 if "text" in title or "_" in title else 16)
-                sheet.write_string(0, column, title, bold)
-            return sheet
 
-        sheet = new_sheet()
-        for count, row in enumerate(rows, 1):
-            line = (count - 1) % _SHEET_ROWS + 1
-            sheet = new_sheet() if line == 1 and count > 1 else sheet
-            for column, cell in enumerate(row):
-                if not isinstance(cell, str):
-                    sheet.write(line, column, cell)
-                elif cell:
-                    sheet.write_string(line, column, cell, as_text)
+def _fill(workbook: Any, header: Sequence[str], rows: Rows) -> int:
+    as_text, bold = workbook.add_format({"num_format": "@"}), workbook.add_format({"bold": True})
+
+    def write(sheet: Any, line: int, cells: Sequence[Any], style: Any) -> None:
+        for column, cell in enumerate(cells):
+            if not isinstance(cell, str):
+                sheet.write(line, column, cell)
+            elif cell.startswith("<r>"):  # the library would take it for its own markup, and not escape it
+                sheet.write_rich_string(line, column, "<", "r", cell[2:], style)
+            elif cell:
+                sheet.write_string(line, column, cell, style)
+
+    def new_sheet() -> Any:
+        sheet = workbook.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for column, title in enumerate(header):
+            sheet.set_column(column, column, 48 if "text" in title or "_" in title else 16)
+        write(sheet, 0, header, bold)
+        return sheet
+
+    sheet, count = new_sheet(), 0
+    for count, row in enumerate(rows, 1):
+        line = (count - 1) % _SHEET_ROWS + 1
+        sheet = new_sheet() if line == 1 and count > 1 else sheet
+        write(sheet, line, row, as_text)
     return count

@@ -13,7 +13,7 @@ from paremia.engine.options import Scoring, Selection
 from paremia.engine.scoring import Formula, parts_used
 from paremia.errors import NotFoundError
 from paremia.indexes.base import Index
-from paremia.indexes.segment import Layout, Segment, SegmentFile, damaged, id_key
+from paremia.indexes.segment import Layout, Segment, SegmentFile, id_key
 from paremia.indexes.store import Transaction
 from paremia.statements import Statement
 
@@ -25,10 +25,7 @@ class Shelf:
 
     def __init__(self, folder: Path, file: SegmentFile, earlier: "Shelf | None" = None) -> None:
         self.file = file
-        try:
-            self.segment: Segment = earlier.segment if earlier else Segment(folder / SEGMENTS, file)
-        except FileNotFoundError:
-            raise damaged(folder / SEGMENTS / file.name) from None
+        self.segment: Segment = earlier.segment if earlier else Segment(folder / SEGMENTS, file)
         segment = self.segment
         self.indexes: dict[str, Index] = earlier.indexes if earlier else {}
         self.scans: dict[str, int] = earlier.scans if earlier else {}

@@ -1,11 +1,8 @@
-"""Describing, checking, copying and re-embedding a collection."""
+"""Describing, configuring, checking and re-embedding a collection."""
 
-import secrets
-import shutil
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -14,20 +11,19 @@ from msgspec.structs import replace
 
 from paremia.engine import expressions, views
 from paremia.engine.database import Database
-from paremia.engine.manifest import FORMAT, STATEMENTS, Manifest, Phrasebook, decode_statement, read_manifest
+from paremia.engine.manifest import FORMAT, STATEMENTS, Manifest, Phrasebook, decode_statement, numbered, read_manifest
 from paremia.engine.options import Scoring, checked_options
 from paremia.engine.scoring import named_weights, places
-from paremia.engine.snapshot import SEGMENTS, Shelf, Snapshot
+from paremia.engine.snapshot import Shelf, Snapshot
 from paremia.engine.verdicts import standing
 from paremia.engine.writer import Draft, Version
-from paremia.errors import InputError, StorageError
-from paremia.files import sync
+from paremia.errors import StorageError
 from paremia.indexes.base import index_kind
 from paremia.indexes.segment import SegmentFile
 from paremia.indexes.store import Transaction, scan
 from paremia.ingest.embedding import Embedder
 from paremia.progress import Progress
-from paremia.statements import annotation_name
+from paremia.statements import Statement, annotation_name
 
 _BATCH = 2_500
 
@@ -137,24 +133,20 @@ def _embed_again(draft: Draft, embedder: Embedder, manifest: Manifest, kept: np.
         positions[shelf.segment.numbers] = shelf.segment.positions
     wanted = np.ones(manifest.next_number, bool)
     wanted[kept] = False
-    start = count = 0
-    while batch := draft.store.read(lambda t, at=start: list(islice(scan(t, STATEMENTS, at.to_bytes(8)), _BATCH))):  # type: ignore[misc]
-        numbered = [(int.from_bytes(key[1:]), key, record) for key, record in batch]
-        chosen = [item for item in numbered if item[0] < manifest.next_number and wanted[item[0]]]
-        statements = [decode_statement(record) for _, _, record in chosen]
-        vectors = embedder.embed([embedder.texts(statement) for statement in statements])
-        draft.put(
-            [
-                Version(*version)
-                for version in zip(statements, vectors, (int(positions[n]) for n, _, _ in chosen), strict=True)
-            ]
-        )
-        draft.keys |= dict.fromkeys(key for _, key, _ in chosen)
-        start, count = numbered[-1][0] + 1, count + len(chosen)
-        draft.progress("Embedding", count, sum(file.live for file in manifest.segments) - len(kept))
-        if start >= manifest.next_number:
-            break
+    numbers = np.flatnonzero(wanted)
+    count, total = 0, sum(file.live for file in manifest.segments) - len(kept)
+    for start in range(0, len(numbers), _BATCH):
+        stored = draft.store.read(_records, numbers[start : start + _BATCH].tolist())
+        vectors = embedder.embed([embedder.texts(statement) for statement in stored.values()])
+        draft.put(list(map(Version, stored.values(), vectors, positions[list(stored)].tolist())))
+        draft.keys |= dict.fromkeys(numbered(STATEMENTS, number) for number in stored)
+        draft.progress("Embedding", count := count + len(stored), total)
     return count
+
+
+def _records(transaction: Transaction, numbers: list[int]) -> dict[int, Statement]:
+    found = ((number, transaction.get(numbered(STATEMENTS, number))) for number in numbers)
+    return {number: decode_statement(record) for number, record in found if record is not None}
 
 
 def _is_sound(folder: Path, file: SegmentFile) -> bool:
@@ -167,11 +159,11 @@ def _is_sound(folder: Path, file: SegmentFile) -> bool:
 
 def check(database: Database, progress: Progress) -> list[str]:
     folder, repairs = database.folder, []
+    database.store.verify()
     if database.store.frozen:
         database.read(_check_records)
         return repairs
     with database.turn():
-        (folder / SEGMENTS).mkdir(exist_ok=True)
         manifest = database.store.read(read_manifest)
         if broken := [file for file in manifest.files if not _is_sound(folder, file)]:
             sound = tuple(file for file in manifest.segments if file not in broken)
@@ -210,47 +202,3 @@ def _check_records(transaction: Transaction, snapshot: Snapshot) -> None:
         raise StorageError(
             f"The records in {snapshot.folder / 'data.mdb'} are damaged. Restore the collection from a backup."
         )
-
-
-def backup(database: Database, target: Path) -> None:
-    """Writers go on meanwhile. If one retires a file before it is copied, the copy starts again from the next commit."""
-    if target.is_file() or any(target.glob("*")):
-        raise InputError(f"{target} already exists. Name a new folder for the backup.")
-    if target.resolve().is_relative_to(database.folder):
-        raise InputError("A backup cannot lie inside its collection.")
-    scratch = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
-    try:
-        while not _copied(database, scratch):
-            shutil.rmtree(scratch)
-        for path in [*scratch.rglob("*"), scratch]:
-            sync(path)
-        if target.exists():
-            target.rmdir()
-        scratch.rename(target)
-        sync(target.parent)
-    except OSError as error:
-        raise StorageError(f"Cannot write the backup {target}: {error.strerror or error}.") from error
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _copied(database: Database, scratch: Path) -> bool:
-    for folder in (SEGMENTS, views.INDEXES):
-        (scratch / folder).mkdir(parents=True)
-    database.store.copy(scratch)
-    copy = Database(scratch)
-    manifest = copy.store.read(read_manifest)
-    copy.close()
-    for file in manifest.files:
-        try:
-            for path in [
-                database.folder / SEGMENTS / file.name,
-                *(database.folder / views.INDEXES).glob(f"{file.name}.*"),
-            ]:
-                shutil.copyfile(path, scratch / path.relative_to(database.folder))
-        except FileNotFoundError:
-            if database.store.read(read_manifest).generation != manifest.generation:
-                return False
-        if not _is_sound(scratch, file):
-            raise StorageError(f"A vector file is damaged. Run 'paremia check {database.folder}' before the backup.")
-    return True

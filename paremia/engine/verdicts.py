@@ -20,7 +20,7 @@ from paremia.engine.manifest import VERDICTS, encode
 from paremia.engine.sheets import write_table
 from paremia.errors import InputError, NotFoundError
 from paremia.indexes.store import Transaction, scan
-from paremia.ingest.cells import clean
+from paremia.ingest.cells import checked_text
 from paremia.ingest.rows import clean_id
 from paremia.ingest.verdict_tables import RELATIONS, VERDICT_NAMES, choice, read_verdicts
 from paremia.statements import Statement
@@ -56,6 +56,10 @@ def default_reviewer() -> str:
         return getpass.getuser()
     except (KeyError, OSError):
         return "reviewer"
+
+
+def _name(reviewer: str | None) -> str:
+    return checked_text(reviewer or "") or default_reviewer()
 
 
 def _digest(statement: Statement) -> str:
@@ -103,12 +107,12 @@ class Verdicts:
     ) -> Verdict:
         """Accept, reject or be unsure of a pair. It is on the disk when this returns."""
         named = choice(verdict, VERDICT_NAMES), choice(relation, RELATIONS) if relation else ""
-        given = Verdict(clean_id(a), clean_id(b), *named, clean(note), clean(reviewer or "") or default_reviewer())
+        given = Verdict(clean_id(a), clean_id(b), *named, checked_text(note), _name(reviewer))
         return self._database.store.write(_save, _completed(given, self._statements([given.a, given.b])))
 
     def undo(self, *, reviewer: str | None = None, pair: tuple[str, str] | None = None) -> Verdict | None:
         """Take back a reviewer's latest verdict, or their latest on one pair. Returns it."""
-        name = clean(reviewer or "") or default_reviewer()
+        name = _name(reviewer)
         prefix = _prefix(Verdict(clean_id(pair[0]), clean_id(pair[1]), "", reviewer=name)) if pair else VERDICTS
 
         def take_back(transaction: Transaction) -> Verdict | None:
@@ -121,7 +125,8 @@ class Verdicts:
 
     def list(self, *, reviewer: str | None = None, ids: Iterable[str] | None = None) -> builtins.list[Verdict]:
         """The standing verdicts, oldest first: all, one reviewer's, or those that involve some statements."""
-        wanted = None if ids is None else set(map(clean_id, ids))
+        wanted = None if ids is None else set(map(clean_id, [ids] if isinstance(ids, str) else ids))
+        reviewer = reviewer and _name(reviewer)
         verdicts = [
             verdict
             for verdict in self._database.store.read(standing)
@@ -147,7 +152,7 @@ class Verdicts:
         verdicts = []
         for place, cells in rows:
             time = cells.get("time") and _stamp(datetime.fromisoformat(cells["time"]))
-            cells |= {"reviewer": cells.get("reviewer") or reviewer or default_reviewer(), "time": time or ""}
+            cells |= {"reviewer": _name(cells.get("reviewer") or reviewer), "time": time or ""}
             try:
                 verdicts.append(_completed(Verdict(**cells), statements))
             except (InputError, NotFoundError) as error:
@@ -155,18 +160,17 @@ class Verdicts:
         return self._database.store.write(lambda transaction: sum(_merge(transaction, verdict) for verdict in verdicts))
 
 
+def _judgement(verdict: Verdict) -> tuple[str, str, str]:
+    return verdict.verdict, verdict.relation, verdict.note
+
+
 def _merge(transaction: Transaction, verdict: Verdict) -> bool:
     """A row that says what is already stored adds nothing. One corrected in the file counts as judged now."""
     history = list(_history(transaction, _prefix(verdict)))
-    same = [
-        old
-        for old in history
-        if (old.verdict, old.relation, old.note) == (verdict.verdict, verdict.relation, verdict.note)
-    ]
+    same = [old for old in history if _judgement(old) == _judgement(verdict)]
     taken = any(old.time == verdict.time for old in history)
-    if any(old.time == verdict.time for old in same) or (
-        (taken or not verdict.time) and history[-1:] == same[-1:] != []
-    ):
+    is_standing = bool(same) and same[-1] is history[-1]
+    if any(old.time == verdict.time for old in same) or (is_standing and (taken or not verdict.time)):
         return False
     _save(transaction, msgspec.structs.replace(verdict, time="") if taken else verdict)
     return True
@@ -178,7 +182,7 @@ def _ids(verdicts: Iterable[Verdict]) -> set[str]:
 
 def _completed(verdict: Verdict, statements: dict[str, Statement]) -> Verdict:
     """With the statements' present texts, unless it comes from an export and has its own."""
-    if verdict.a == verdict.b:
+    if verdict.a == verdict.b or not (verdict.a and verdict.b):
         raise InputError("A verdict is on two different statements.")
     if max(len(verdict.note), len(verdict.reviewer)) > limits.CELL_CHARACTERS:
         raise InputError(f"A note or a name may hold {limits.CELL_CHARACTERS:,} characters at most.")

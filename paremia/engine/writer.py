@@ -41,7 +41,7 @@ class Version(NamedTuple):
 
 
 class Change(msgspec.Struct):
-    """A prepared commit: the next manifest, the numbers of the records that it retires, and other keys to set or unset."""
+    """A prepared commit: the next manifest, the numbers of the records it retires, and keys to set or unset."""
 
     manifest: Manifest
     retired: bytes
@@ -52,7 +52,7 @@ class Change(msgspec.Struct):
 def turn(folder: Path) -> Iterator[None]:
     """Writers take turns, across threads and processes. The system frees the lock of one that dies."""
     try:
-        with FileLock(folder / "write.lock"):
+        with FileLock(folder / "write.lock", poll_interval=0.01):
             yield
     except OSError as error:
         raise StorageError(

@@ -3,10 +3,12 @@
 A file is its arrays end to end, each aligned to 64 bytes, then a MessagePack table of contents.
 """
 
+import contextlib
 import mmap
 import os
 import secrets
 import tempfile
+import time
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -56,6 +58,7 @@ class SegmentFile(msgspec.Struct, frozen=True):
 class _Contents(msgspec.Struct):
     layouts: list[Layout]
     arrays: dict[str, tuple[int, int, int]]  # start, bytes, checksum
+    stamp: int = 0  # the file's time of modification, which any later write would move
 
 
 class Column(NamedTuple):
@@ -120,18 +123,20 @@ class SegmentWriter:
             self._append(f"column:{name}", [msgspec.msgpack.encode((rows.tobytes(), codes.tobytes(), list(distinct)))])
         self._wording.seek(0)
         self._append("wording", iter(lambda: self._wording.read(1 << 22), b""))
-        contents = msgspec.msgpack.encode(_Contents(list(self._layouts), self._arrays))
+        stamp = int(time.time()) // 2 * 2 - 2  # past, and even, for file systems that count in twos
+        contents = msgspec.msgpack.encode(_Contents(list(self._layouts), self._arrays, stamp))
         start = self._file.tell()
         self._file.write(contents)
         self._file.flush()
         os.fsync(self._file.fileno())
         self.close()
+        _restamp(self.path, stamp)
         sync(self.path.parent)
         return SegmentFile(self.path.name, len(self.ids), start, xxhash.xxh3_64_intdigest(contents))
 
     def close(self) -> None:
-        self._wording.close()
-        self._file.close()
+        with self._file:
+            self._wording.close()
 
     def _append(self, name: str, pieces: Iterable[bytes]) -> None:
         self._file.write(bytes(-self._file.tell() % 64))
@@ -143,19 +148,29 @@ class SegmentWriter:
 
 
 class Segment:
-    """A finished file. Each array is checked when first used, but for large vectors, which `verify` checks."""
+    """A finished file. Each array is checked when first used; large vectors only if the file has been touched."""
 
     def __init__(self, folder: Path, file: SegmentFile) -> None:
         self.name, self.rows, self.path = file.name, file.rows, folder / file.name
-        with self.path.open("rb") as opened:
-            opened.seek(file.contents_start)
-            contents = opened.read()
-            if xxhash.xxh3_64_intdigest(contents) != file.contents_checksum:
-                raise self._damaged()
-            self._map = mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)
+        try:
+            with self.path.open("rb") as opened:
+                opened.seek(file.contents_start)
+                contents, modified = opened.read(), os.fstat(opened.fileno()).st_mtime
+                if xxhash.xxh3_64_intdigest(contents) != file.contents_checksum:
+                    raise damaged(self.path)
+                self._map = mmap.mmap(opened.fileno(), 0, access=mmap.ACCESS_READ)
+        except FileNotFoundError:
+            raise damaged(self.path) from None
+        except OSError as error:
+            raise StorageError(f"Cannot read {self.path}: {error.strerror or error}.") from error
         decoded = msgspec.msgpack.decode(contents, type=_Contents)
         self.layouts, self._arrays = decoded.layouts, decoded.arrays
-        self._checked = {"codes"} if self._arrays["codes"][1] > CHECKED_VECTOR_BYTES else set()
+        self._checked: set[str] = set()
+        if modified != decoded.stamp:
+            self.verify()
+            _restamp(self.path, decoded.stamp)
+        elif self._arrays["codes"][1] > CHECKED_VECTOR_BYTES:
+            self._checked.add("codes")
         self.codes = np.frombuffer(self._bytes("codes"), np.int8)
         self.numbers, self.patterns, self.starts, self.ranks = map(
             self._integers, ("numbers", "patterns", "starts", "ranks")
@@ -223,12 +238,14 @@ class Segment:
         view = memoryview(self._map)[start : start + size]
         if name not in self._checked:
             if xxhash.xxh3_64_intdigest(view) != checksum:
-                raise self._damaged()
+                raise damaged(self.path)
             self._checked.add(name)
         return view
 
-    def _damaged(self) -> StorageError:
-        return damaged(self.path)
+
+def _restamp(path: Path, stamp: int) -> None:
+    with contextlib.suppress(OSError):  # then each opening verifies the whole file
+        os.utime(path, (stamp, stamp))
 
 
 def damaged(path: Path) -> StorageError:

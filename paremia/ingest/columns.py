@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 
+from paremia import limits
 from paremia.errors import InputError
 from paremia.models.languages import known_language, modern
 from paremia.models.terms import fold
@@ -18,29 +19,25 @@ _NAMES = {
     "id": "id, identifier, identifiant, identificador",
     "source": "source, fuente",
     "text": "text, texte, texto",
-    "language": "language, lang, langue, lengua, idioma",
+    "language": "language, lang, langue, langage, lengua, idioma",
     "literal": "literal, literal sense, literal meaning, litteral, sens litteral, sens propre, sentido literal, "
     "sentido propio, sentido recto, significado literal",
     "figurative": "figurative, figurative sense, figurative meaning, figuratif, sens figure, sens figuratif, figurado, "
     "sentido figurado, significado figurado",
-    "lesson": "lesson, lecon, leccion, moraleja, ensenanza, enseignement",
+    "lesson": "lesson, moral, lecon, morale, moralite, enseignement, leccion, moraleja, ensenanza",
 }
 _MEANING = {name: meaning for meaning, names in _NAMES.items() for name in names.split(", ")}
 _ANNOTATION_NAMES = [name for name, meaning in _MEANING.items() if meaning in TYPES]
 # These are the text only in a table that has no `text` column.
 _SAYING = {
-    "saying",
-    "proverb",
-    "proverbe",
-    "proverbio",
-    "refran",
-    "statement",
-    "enonce",
-    "enunciado",
-    "dicton",
-    "dicho",
+    *("saying", "proverb", "maxim", "statement", "sentence", "phrase", "query", "paremia", "sayings", "proverbs"),
+    *("proverbe", "dicton", "maxime", "enonce", "paremie", "proverbes"),
+    *("refran", "proverbio", "dicho", "maxima", "enunciado", "sentencia", "frase", "refranes", "proverbios"),
 }
-_SAYING |= {"maxim", "maxime", "maxima", "paremia", "paremie", "sentence", "sentencia", "phrase", "frase", "query"}
+_NOT_MISSPELT = {"seccion", "coleccion", "seleccion", "eleccion", "renseignement", "renseignements"}
+_NOT_MISSPELT |= {"oral", "orale", "oralite", "modal", "modalite"}
+_LANGUAGE_NAMES = ["french", "francais", "frances", "english", "anglais", "ingles", "spanish", "espagnol", "espanol"]
+_REGION = re.compile(r"(?<=^[a-z]{2}) (?:(?!id|no)[a-z]{2}|\d{3})$")
 
 
 def plain(header: str) -> str:
@@ -65,7 +62,7 @@ def meaning(header: str) -> str | None:
         return _MEANING[name]
     for first, second in _with_language(name):
         if _MEANING.get(first) in TYPES:
-            code = known_language(second) or known_language(second.replace(" ", "-"))
+            code = known_language(_REGION.sub("", second))
             if code and second not in ("id", "no"):  # "lesson id" and "lesson no" are numbers, not languages
                 return annotation_name(_MEANING[first], modern(code))
     return None
@@ -77,16 +74,23 @@ def misspelt(header: str) -> str | None:
         return None
     name = plain(header[:80])
     for first, second in [(name, ""), *_with_language(name)]:
-        close = get_close_matches(first, _ANNOTATION_NAMES, 1, 0.8 if not second else 0.72)
-        exact_with_a_code = first in _ANNOTATION_NAMES and len(second) <= 3 and second not in ("id", "no")
-        if close and (not second or exact_with_a_code or (first not in _ANNOTATION_NAMES and known_language(second))):
+        close = first not in _NOT_MISSPELT and get_close_matches(first, _ANNOTATION_NAMES, 1, 0.72 if second else 0.8)
+        if not close or second in ("id", "no"):
+            continue
+        exact_with_a_code = first in _ANNOTATION_NAMES and len(second) <= 3
+        if (
+            not second
+            or exact_with_a_code
+            or known_language(second)
+            or get_close_matches(second, _LANGUAGE_NAMES, 1, 0.8)
+        ):
             return _MEANING[close[0]]
     return None
 
 
 def header_for_metadata(key: str) -> str:
     """A header under which this metadata reads back as itself."""
-    return METADATA + key if key.startswith(METADATA) or meaning(key) or misspelt(key) else key
+    return METADATA + key if not key or key.startswith(METADATA) or meaning(key) or misspelt(key) else key
 
 
 class Columns:
@@ -95,13 +99,13 @@ class Columns:
     def __init__(self, given: Mapping[str, str] | None = None) -> None:
         self._given = {plain(header) or header: _target(header, target) for header, target in (given or {}).items()}
         self.unused = {plain(header) or header: header for header in given or {}}
+        self.as_metadata: dict[str, None] = {}
         self._mapped: dict[tuple[str, ...], dict[str, str]] = {}
 
     def recognise(self, row: list[str]) -> int:
         """How many cells name a column. A header has at least one that says what statements hold or which they are."""
-        found = {self._known(cell) or ("text" if plain(cell[:80]) in _SAYING else None) for cell in row if cell} - {
-            None
-        }
+        named = list(filter(None, row))[: limits.COLUMNS]
+        found = {self._known(cell) or ("text" if plain(cell[:80]) in _SAYING else None) for cell in named} - {None}
         return len(found) if found - {"source", "language"} else 0
 
     def _known(self, header: str) -> str | None:
@@ -112,7 +116,7 @@ class Columns:
         known = {header: self._known(header) for header in headers}
         if "text" not in known.values():
             known |= {header: "text" for header in known if not known[header] and plain(header) in _SAYING}
-        return {header: target or METADATA + header.removeprefix(METADATA) for header, target in known.items()}
+        return {header: target or METADATA + header.removeprefix(METADATA).strip() for header, target in known.items()}
 
     def mapping(self, headers: tuple[str, ...], place: str) -> dict[str, str]:
         if headers not in self._mapped:
@@ -120,7 +124,10 @@ class Columns:
             first: dict[str, str] = {}
             for header, target in targets.items():
                 self.unused.pop(plain(header) or header, None)
-                if not self._known(header) and target.startswith(METADATA) and (type := misspelt(header)):
+                assumed = target.startswith(METADATA) and not (self._known(header) or header.startswith(METADATA))
+                if assumed:
+                    self.as_metadata[header] = None
+                if assumed and (type := misspelt(header)):
                     raise InputError(
                         f"{place}: the column {header!r} looks like a misspelt annotation. Rename it, or give "
                         f"--column '{header}={type}_fr' (with its language), or --column '{header}=metadata'."

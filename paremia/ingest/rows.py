@@ -17,11 +17,12 @@ from paremia.models.languages import language_code
 from paremia.statements import Statement
 
 _INVISIBLE = regex.compile(r"\p{Cf}")
+_SPACE = regex.compile(r"\p{Zs}")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 class Row(NamedTuple):
-    """`default_source` is the file's name, or empty for a row made in Python. An empty annotation clears a stored one."""
+    """`default_source` is the file's name, or empty for a row made in Python. An empty cell clears a stored one."""
 
     place: str
     default_source: str
@@ -32,7 +33,7 @@ class Row(NamedTuple):
 
 def clean_id(id: object) -> str:
     text = str(id)
-    return text.strip() if text.isascii() else cells.clean(_INVISIBLE.sub("", text))
+    return text.strip() if text.isascii() else cells.clean(_SPACE.sub(" ", _INVISIBLE.sub("", text)))
 
 
 @dataclass
@@ -60,9 +61,13 @@ class RowReader:
 
     def read(self, paths: Iterable[Path]) -> Iterator[Row]:
         for path in paths:
-            source = cells.clean(path.stem)
+            source, record = cells.clean(path.stem.encode(errors="replace").decode()), None
             for record in self.records(path):
                 yield self._row(record, source)
+            if record is None:
+                self.notes.append(f"{path.name} holds no row.")
+        if self.mapper.as_metadata and not self.sentences:
+            self.notes.append(f"Kept as metadata: {', '.join(self.mapper.as_metadata)}.")
         if self.mapper.unused:
             raise InputError(f"--column names {next(iter(self.mapper.unused.values()))!r}, but no column is called so.")
 
@@ -77,12 +82,14 @@ class RowReader:
         size = 0
         for header, target in self.mapper.mapping(tuple(record.cells), record.place).items():
             cell = record.cells[header]
+            if target == IGNORED:
+                continue
             size += len(cell)
             try:
-                if target == IGNORED:
-                    continue
                 if len(cell) > limits.CELL_CHARACTERS:
                     raise InputError(f"a cell may hold {limits.CELL_CHARACTERS:,} characters at most.")
+                if "\0" in cell:
+                    raise InputError("a NUL is not text.")
                 if target.startswith(METADATA):
                     row.metadata[target.removeprefix(METADATA)] = str(cell)
                 elif isinstance(cell, cells.Failed):
@@ -93,10 +100,8 @@ class RowReader:
                     row.annotations[target] = str(cell)
             except InputError as error:
                 raise InputError(f"{record.place}, column {header}: {error}") from None
-        if size > limits.ROW_CHARACTERS // 2:
-            raise InputError(
-                f"{record.place}: a row's cells may hold {limits.ROW_CHARACTERS // 2:,} characters at most."
-            )
+        if size > limits.ROW_CHARACTERS:
+            raise InputError(f"{record.place}: a row's cells may hold {limits.ROW_CHARACTERS:,} characters at most.")
         return row
 
 

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from paremia import limits
 from paremia.errors import InputError
-from paremia.ingest import cells
+from paremia.ingest import cells, workbooks
 from paremia.ingest.cells import Cells
 
 JSON_LINES = (".jsonl", ".ndjson")
 _HEADER_WITHIN = 50
+_NESTED = (Mapping, list, tuple)
 _DELIMITERS = "\t,;|"
 _OTHER_FORMATS = (".docx", ".doc", ".pdf", ".odt", ".rtf", ".zip", ".numbers", ".json", ".html", ".gz", ".xz")
 
@@ -45,7 +46,7 @@ class TableReader:
                 f"{path.name}: paremia reads CSV, TSV, XLSX, ODS, JSON Lines (.jsonl), TEI and plain text."
             )
         with cells.reading(path):
-            if suffix in cells.WORKBOOKS:
+            if suffix in workbooks.WORKBOOKS:
                 yield from self._workbook(path)
                 return
             with cells.open_text(path, self.encoding) as file:
@@ -55,7 +56,7 @@ class TableReader:
     def _workbook(self, path: Path) -> Iterator[Record]:
         names, tables = [], 0
         first: list[Cells] = []
-        for name, rows in cells.sheets(path):
+        for name, rows in workbooks.sheets(path, self.notes):
             names.append(name)
             if self.sheet is not None and name.casefold() != self.sheet.casefold():
                 continue
@@ -72,16 +73,23 @@ class TableReader:
             raise self._no_header(path.name, first)
 
     def _text(self, lines: Iterator[str], path: Path) -> Iterator[Record]:
-        opening = list(islice(lines, 20 * _HEADER_WITHIN))
+        opening, size = [], 0
+        for line in islice(lines, 20 * _HEADER_WITHIN):
+            opening.append(line)
+            if (size := size + len(line)) > limits.LINE_CHARACTERS:
+                break
         delimiters = _DELIMITERS
         if opening and (stated := opening[0].rstrip("\r\n").strip('"')).lower().startswith("sep=") and stated[4:]:
+            if stated[4] in '" ':
+                raise InputError(f"{path.name}, row 1: {stated[4]!r} cannot separate columns. Remove this line.")
             delimiters, opening = stated[4], opening[1:]
         heads = {delimiter: _readable_head(opening, delimiter) for delimiter in delimiters}
         delimiter = max(delimiters, key=lambda candidate: self._header(heads[candidate])[:2])
         recognised, _, place = self._header(heads[delimiter])
         listed = path.suffix.lower() in (".txt", "") and not any("\t" in line.strip() for line in opening)
         # In a plain list, a saying may well hold a comma and a word such as "lesson".
-        if recognised and not (listed and recognised < 2 and (place or delimiter != "\t")):
+        regular = not place and len({len(row) for _, row in heads[delimiter]}) == 1
+        if recognised > 1 or (recognised and (regular or not listed)):
             rows = cells.delimited(chain(opening, lines), delimiter, path.name)
             yield from self._records(_head(rows), rows, path.name)
         elif listed and self.recognise(["text"]):
@@ -93,9 +101,9 @@ class TableReader:
 
     def _header(self, head: list[Cells]) -> tuple[int, int, int]:
         """How many columns the likeliest header names, how many it has, and its place."""
-        found = [(self.recognise(row), -place) for place, (_, row) in enumerate(head)]
-        recognised, place = max(found, default=(0, 0))
-        return (recognised, sum(map(bool, head[-place][1])), -place) if recognised else (0, 0, 0)
+        found = [(self.recognise(row), sum(map(bool, row)), -place) for place, (_, row) in enumerate(head)]
+        recognised, width, place = max(found, default=(0, 0, 0))
+        return (recognised, width, -place) if recognised else (0, 0, 0)
 
     def _records(self, head: list[Cells], rest: Iterator[Cells], name: str) -> Iterator[Record]:
         place = self._header(head)[2]
@@ -162,7 +170,10 @@ def _json_lines(lines: Iterator[str], name: str) -> Iterator[Record]:
             try:
                 value = json.loads(line, parse_float=str, parse_int=str, parse_constant=lambda _: None)
             except (ValueError, RecursionError) as error:
-                raise InputError(f"{place}: this line is not one JSON object ({error}).") from error
+                raise InputError(
+                    f"{place}: this line is not one JSON object ({getattr(error, 'msg', 'nested too deep')}). "
+                    "JSON Lines has one whole object on each line, and nothing else."
+                ) from error
             yield record_of(value, place)
 
 
@@ -178,21 +189,24 @@ def record_of(value: Any, place: str) -> Record:
             flat[key] = item
     if len(flat) > limits.COLUMNS:
         raise InputError(f"{place}: a row may have {limits.COLUMNS:,} columns at most.")
-    return Record(place, {_cell(key, place, ""): _cell(item, place, key) for key, item in flat.items()})
+    return Record(place, {_cell(key, place, "names"): _cell(item, place, key) for key, item in flat.items()})
 
 
 def _cell(value: Any, place: str, column: str) -> str:
-    if isinstance(value, Mapping | list | tuple):
-        level = [value]
-        for _ in range(limits.NESTING):
-            inside = (item.values() if isinstance(item, Mapping) else item for item in level)
-            level = [item for item in chain.from_iterable(inside) if isinstance(item, Mapping | list | tuple)]
-        if level:
-            raise InputError(f"{place}, column {column}: a value may be nested {limits.NESTING} deep at most.")
-        value = json.dumps(value, ensure_ascii=False, default=str)
-    elif isinstance(value, float):
-        value = "" if value != value else int(value) if value.is_integer() else value
-    text = "" if value is None else cells.clean(str(value))
-    if not text.isascii() and text != text.encode(errors="replace").decode():
-        raise InputError(f"{place}, column {column}: half of a Unicode surrogate pair is not text.")
-    return text
+    try:
+        return cells.checked_text(value if isinstance(value, str) else _as_text(value))
+    except InputError as error:
+        raise InputError(f"{place}, column {column}: {error}") from None
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, float):
+        return "" if value != value else str(int(value) if value.is_integer() else value)
+    if not isinstance(value, _NESTED):
+        return "" if value is None else str(value)
+    level = [value]
+    for _ in range(limits.NESTING):
+        inside = (item.values() if isinstance(item, Mapping) else item for item in level)
+        if not (level := [item for item in chain.from_iterable(inside) if isinstance(item, _NESTED)]):
+            return json.dumps(value, ensure_ascii=False, default=str)
+    raise InputError(f"a value may be nested {limits.NESTING} deep at most.")

@@ -1,5 +1,6 @@
 """Statements from TEI XML, by the mapping in docs/tables.md. Entities are refused and nothing is fetched."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
@@ -10,13 +11,13 @@ from defusedxml.ElementTree import iterparse
 from paremia import limits
 from paremia.errors import InputError
 from paremia.ingest import cells
-from paremia.ingest.columns import METADATA, meaning, misspelt, plain
+from paremia.ingest.columns import FIELDS, METADATA, meaning, misspelt, plain
 from paremia.ingest.tables import Record
 from paremia.statements import TYPES
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _KINDS = {"proverb", "maxim", "saying", "statement", "sentence", "proverbe", "refran", "paremia", "bss"}
-_NOTES = {"note", "gloss", "interp"}
+_NOTES = {"note", "gloss", "interp", "def"}
 _NOT_TEXT = _NOTES | {"del", "bibl", "fw", "rdg"}
 
 
@@ -29,24 +30,49 @@ def _is_statement(element: Element) -> bool:
 
 
 def read_tei(path: Path) -> Iterator[Record]:
+    """A note may stand before or after the statement that it points to, so the whole file is read first."""
+    records, apart = [], []
+    for element, language, title in _elements(path):
+        if _is_statement(element):
+            records.append(_record(element, language, title, f"{path.name}, statement {len(records) + 1}"))
+        else:
+            apart.append(element)
+    if not records:
+        raise InputError(f'{path.name} marks no statement. Mark each one like <seg type="proverb">…</seg>.')
+    by_id = {"#" + record.cells["id"]: record for record in records}
+    for note in apart:
+        targets = [by_id[target] for target in note.get("target", "").split() if target in by_id]
+        if not targets and _annotation_type(note):
+            raise InputError(
+                f"{path.name}: the annotation {_text(note)[:40]!r} belongs to no statement. "
+                'Put it inside one, or point to one with target="#id".'
+            )
+        for record in targets:
+            _annotate(record, note)
+    yield from records
+
+
+def _elements(path: Path) -> Iterator[tuple[Element, str, str]]:
+    """Each statement, and each note outside one, with the language and the title in force."""
     open_elements: list[Element] = []
     languages = [""]
-    title, count, inside = "", 0, 0
+    title, inside = "", 0
     with cells.reading(path), path.open("rb") as file:
         try:
             for event, element in iterparse(file, ("start", "end")):
                 if event == "start":
                     open_elements.append(element)
                     languages.append(element.get(_XML + "lang", languages[-1]))
-                    inside += _is_statement(element)
+                    inside += _is_statement(element) or _name(element) in _NOTES
                     if len(open_elements) > limits.NESTING:
                         raise InputError(f"{path.name}: elements may be nested {limits.NESTING} deep at most.")
                     continue
                 open_elements.pop()
                 language = languages.pop()
-                if _is_statement(element):
-                    count, inside = count + 1, inside - 1
-                    yield _record(element, language, title, f"{path.name}, statement {count}")
+                if _is_statement(element) or _name(element) in _NOTES:
+                    inside -= 1
+                    if _is_statement(element) or not inside:
+                        yield element, language, title
                 elif _name(element) == "titleStmt":
                     title = next((_text(child) for child in element if _name(child) == "title"), title)
                 if open_elements and not inside and "titleStmt" not in map(_name, open_elements):
@@ -59,23 +85,29 @@ def read_tei(path: Path) -> Iterator[Record]:
             raise
         except (ParseError, LookupError, ValueError) as error:
             raise InputError(f"{path.name} is not well-formed XML: {error}.") from error
-    if not count:
-        raise InputError(f'{path.name} marks no statement. Mark each one like <seg type="proverb">…</seg>.')
 
 
 def _record(element: Element, language: str, title: str, place: str) -> Record:
-    found = {"text": _text(element), "id": element.get(_XML + "id", ""), "language": language}
-    found["source"] = cells.clean(element.get("source", title)).removeprefix("#")
+    record = Record(place, {"text": _text(element), "id": element.get(_XML + "id", ""), "language": language})
+    record.cells["source"] = cells.clean(element.get("source", title)).removeprefix("#")
     if "n" in element.attrib:
-        found[METADATA + "n"] = element.attrib["n"]
+        record.cells[METADATA + "n"] = cells.clean(element.attrib["n"])
     for note in _notes(element):
-        header = cells.clean(note.get("type") or ("bibl" if _name(note) == "bibl" else "note"))
-        if meaning(header) in TYPES and note.get(_XML + "lang"):
-            header += " " + note.attrib[_XML + "lang"]
-        elif meaning(header) not in TYPES and not misspelt(header):
-            header = METADATA + header
-        found[header] = "\n".join(filter(None, (found.get(header), _text(note))))
-    return Record(place, found)
+        _annotate(record, note)
+    return record
+
+
+def _annotation_type(note: Element) -> str | None:
+    """The note's `type`, if that names an annotation or looks meant to."""
+    header = cells.clean(note.get("type", ""))
+    return header if meaning(header) not in (None, *FIELDS) or misspelt(header) else None
+
+
+def _annotate(record: Record, note: Element) -> None:
+    header = _annotation_type(note) or METADATA + cells.clean(note.get("type") or _name(note))
+    if meaning(header) in TYPES and note.get(_XML + "lang"):
+        header += "_" + note.attrib[_XML + "lang"].partition("-")[0]
+    record.cells[header] = "\n".join(filter(None, (record.cells.get(header), _text(note))))
 
 
 def _notes(element: Element) -> Iterator[Element]:
@@ -87,9 +119,7 @@ def _notes(element: Element) -> Iterator[Element]:
 
 
 def _text(element: Element) -> str:
-    return cells.clean(
-        " ".join("".join(_pieces(element)).split()).replace(" \0", "\0").replace("\0 ", "").replace("\0", "")
-    )
+    return cells.clean(re.sub(" ?\0 ?", "", re.sub("[ \t\r\n]+", " ", "".join(_pieces(element)))))
 
 
 def _pieces(element: Element) -> Iterator[str]:

@@ -53,6 +53,9 @@ def read_verdicts(path: Path, encoding: str | None) -> Iterator[Record]:
     for place, cells in TableReader(_recognise, "the columns a, b and verdict", encoding).read(path):
         names |= {header: _named(header, _COLUMNS) for header in cells if header not in names}
         row = {name: cell for header, cell in cells.items() if (name := names[header])}
+        if len(row) < sum(bool(names[header]) for header in cells):
+            twins = [header for header in cells if names[header] and list(names.values()).count(names[header]) > 1]
+            raise InputError(f"{place}: the columns {' and '.join(map(repr, twins))} mean the same. Rename one.")
         if not {"a", "b", "verdict"} <= row.keys():
             raise InputError(f"{place}: a verdict needs a, b and verdict.")
         if row["verdict"]:

@@ -1,0 +1,66 @@
+"""XLSX, ODS and XLS files as rows of text cells."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+from pathlib import Path
+from typing import Any
+
+from paremia import limits
+from paremia.errors import InputError
+from paremia.ingest.cells import Cells, Date, Failed, clean
+
+WORKBOOKS = (".xlsx", ".xlsm", ".ods", ".xls")
+_SCRIPT = Path(__file__).with_name("workbook_process.py")
+
+
+def sheets(path: Path, notes: list[str] | None = None) -> Iterator[tuple[str, Iterator[Cells]]]:
+    """The name and the rows of each visible sheet. Hidden ones are mentioned in `notes`."""
+    numbered = accumulate(_lines(path), lambda last, line: (last[0] + isinstance(line, dict), line), initial=(0, None))
+    for number, lines in groupby(numbered, lambda item: item[0]):
+        about = next(lines)[1]
+        if number and about["visible"]:
+            yield about["name"], ((row[0], [_cell(value) for value in row[1:]]) for _, row in lines)
+        elif number and notes is not None:
+            notes.append(f"{path.name}: sheet {about['name']!r} was skipped, as it is hidden.")
+
+
+def _cell(value: str | list[str]) -> str:
+    return clean(value) if isinstance(value, str) else (Date if value[0] == "date" else Failed)(value[1])
+
+
+def _lines(path: Path) -> Iterator[Any]:
+    memory = limits.WORKBOOK_MEMORY + limits.WORKBOOK_MEMORY_FACTOR * _unpacked_bytes(path)
+    command = [sys.executable, "-P", str(_SCRIPT), str(path), str(memory)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as process:
+        assert process.stdout
+        try:
+            while (line := process.stdout.readline(2 * limits.LINE_CHARACTERS)).endswith(b"\n"):
+                if isinstance(value := json.loads(line), str):
+                    raise InputError(f"Cannot read {path.name} as a workbook ({value}). Save it again as XLSX or CSV.")
+                yield value
+            if line or process.wait():
+                raise InputError(
+                    f"{path.name} is damaged, or a sheet or a row of it is too large. "
+                    "Delete stray cells far from the table, or save it as CSV."
+                )
+        finally:
+            process.kill()
+
+
+def _unpacked_bytes(path: Path) -> int:
+    size = unpacked = path.stat().st_size
+    if zipfile.is_zipfile(path):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+            raise InputError(f"{path.name} is damaged ({error}). Save it again as XLSX or CSV.") from error
+    if unpacked > min(limits.WORKBOOK_BYTES, max(limits.SMALL_WORKBOOK_BYTES, limits.WORKBOOK_EXPANSION * size)):
+        raise InputError(f"{path.name} unpacks to {unpacked >> 20:,} MB, which is past the limit. Save it as CSV.")
+    return unpacked
