@@ -46,6 +46,11 @@ class Collection:
     def __len__(self) -> int:
         return len(self._database.snapshot())
 
+    @property
+    def revision(self) -> object:
+        """Differs after any change to the statements or the settings, by any process. Verdicts leave it alone."""
+        return self._database.snapshot().generation
+
     def __contains__(self, id: str) -> bool:
         return bool(self._statements([clean_id(id)]))
 
