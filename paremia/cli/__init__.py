@@ -1,1 +1,43 @@
-"""The command line."""
+"""The command line. Each command parses, calls the Python API and prints, and imports what it needs when it runs."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from paremia.cli.console import say
+from paremia.errors import ParemiaError
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and exit with its status."""
+    for stream in (sys.stdout, sys.stdin):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
+            stream.reconfigure(errors="replace")
+    try:
+        try:
+            from paremia.cli.commands import app
+
+            app(arguments, prog_name="paremia")
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        _drop_output()
+        sys.exit(1)
+    except ParemiaError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        _drop_output()
+        say(f"Error: {error.strerror or error}" + (f": {error.filename}." if error.filename else "."))
+        sys.exit(1)
+
+
+def _drop_output() -> None:
+    """Otherwise Python flushes it again on exit, and complains."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

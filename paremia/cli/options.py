@@ -15,6 +15,12 @@ _SCORE, _FILTERS, _MODELS = "Score", "Filters", "Models"
 
 Db = Annotated[Path, typer.Argument(metavar="DB", help="The collection's folder.")]
 K = Annotated[int, typer.Option("-k", metavar="N", help="How many hits to list.")]
+Best = Annotated[int, typer.Option("-k", metavar="N", help="How many matches to take for each statement.")]
+A = Annotated[str, typer.Argument(metavar="ID", help="One statement's id.")]
+B = Annotated[str, typer.Argument(metavar="ID", help="The other's.")]
+TableOutput = Annotated[
+    Path, typer.Option("-o", "--output", metavar="FILE", help="A .csv, .tsv, .xlsx or .jsonl file.")
+]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="The file's encoding, if not UTF-8, UTF-16 or Windows-1252.")
 ]
@@ -124,3 +130,23 @@ def _assignments(given: Sequence[str] | None, example: str) -> dict[str, str]:
             raise InputError(f"Cannot read {assignment!r}. Write it like {example}.")
         parsed[name.strip()] = value.strip()
     return parsed
+
+
+def selected_types(chosen: "SearchOptions") -> tuple[str, ...]:
+    from paremia.engine.options import checked_options
+
+    return checked_options(**chosen).scoring.types
+
+
+def typed_text(text: str) -> str:
+    """An argument whose bytes are not in the locale's encoding reaches Python as half-characters."""
+    if text != text.encode(errors="replace").decode():
+        raise InputError(f"{text!r} is not in this terminal's encoding. Set the terminal to UTF-8.")
+    return text
+
+
+def check_output(path: Path, endings: Sequence[str]) -> None:
+    if path.suffix.lower() not in endings:
+        raise InputError(f"Cannot write {path.name}. End its name in one of {', '.join(endings)}.")
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
