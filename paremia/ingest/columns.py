@@ -70,12 +70,12 @@ def meaning(header: str) -> str | None:
 
 def misspelt(header: str) -> str | None:
     """The annotation type that a header of unknown meaning seems to be meant for."""
-    if header.startswith(METADATA):
-        return None
     name = plain(header[:80])
+    if header.startswith(METADATA) or name.endswith((" id", " no")):
+        return None
     for first, second in [(name, ""), *_with_language(name)]:
         close = first not in _NOT_MISSPELT and get_close_matches(first, _ANNOTATION_NAMES, 1, 0.72 if second else 0.8)
-        if not close or second in ("id", "no"):
+        if not close:
             continue
         exact_with_a_code = first in _ANNOTATION_NAMES and len(second) <= 3
         if (
