@@ -24,6 +24,10 @@ class StorageError(ParemiaError):
     """A collection cannot be read or written."""
 
 
+class ClusterError(StorageError):
+    """A Dask cluster, or a shard on it, cannot be reached."""
+
+
 class MissingExtraError(ParemiaError, ImportError):
     """A feature needs an optional dependency that does not load."""
 
