@@ -47,9 +47,8 @@ class Comparison(msgspec.Struct, frozen=True):
 def parts_of(terms: Sequence[Term], query: np.ndarray, stored: np.ndarray) -> list[Part]:
     parts = []
     for term in terms:
-        vector = query[term.query_offset : term.query_offset + term.size]
-        line = np.array([term.offset, term.query_offset, term.size])
-        cosine = kernels.cosine(stored, query, line, kernels.products(vector, vector)[0])
+        square = kernels.products(query, term.query_offset, query, term.query_offset, term.size)[0]
+        cosine = kernels.cosine(stored, term.offset, query, term.query_offset, term.size, square)
         parts.append(Part(term.model, term.type, term.language, term.query_language, float(cosine), term.weight))
     return parts
 

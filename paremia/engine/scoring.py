@@ -15,6 +15,7 @@ from paremia.engine.manifest import Settings
 from paremia.engine.options import Scoring
 from paremia.errors import InputError
 from paremia.indexes.segment import Layout
+from paremia.indexes.views import Table
 from paremia.ingest.embedding import PHRASE
 from paremia.statements import TYPES
 
@@ -109,9 +110,9 @@ class Formula:
         return self.order.index(language) if language in self.order else len(self.order), language
 
 
-def as_arrays(terms: Sequence[Sequence[Term]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each pattern's terms in the form that the kernels take: a table, its bounds, and the weights."""
+def as_table(terms: Sequence[Sequence[Term]]) -> Table:
+    """Each pattern's terms in the form that the kernels take."""
     lines = [term for pattern in terms for term in pattern]
     table = np.array([(term.offset, term.query_offset, term.size) for term in lines], np.int64).reshape(-1, 3)
     bounds = np.cumsum([0, *map(len, terms)], dtype=np.int64)
-    return table, bounds, np.array([term.weight for term in lines], np.float64)
+    return Table(table, bounds, np.array([term.weight for term in lines], np.float64))

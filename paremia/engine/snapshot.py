@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from paremia.engine import filters
-from paremia.engine.manifest import STATEMENTS, Manifest, decode_statement, numbered
+from paremia.engine.manifest import STATEMENTS, Manifest, Settings, decode_statement, numbered
 from paremia.engine.options import Scoring, Selection
 from paremia.engine.scoring import Formula, parts_used
 from paremia.errors import NotFoundError
-from paremia.indexes.base import Index
+from paremia.indexes.search import Indexes
 from paremia.indexes.segment import Layout, Segment, SegmentFile, id_key
 from paremia.indexes.store import Transaction
 from paremia.statements import Statement
@@ -27,8 +27,7 @@ class Shelf:
         self.file = file
         self.segment: Segment = earlier.segment if earlier else Segment(folder / SEGMENTS, file)
         segment = self.segment
-        self.indexes: dict[str, Index] = earlier.indexes if earlier else {}
-        self.scans: dict[str, int] = earlier.scans if earlier else {}
+        self.indexes: Indexes = earlier.indexes if earlier else Indexes(folder, segment)
         self.totals: np.ndarray = earlier.totals if earlier else np.bincount(segment.patterns)
         self.passing = earlier.passing if earlier else lru_cache(32)(lambda filter: filters.passing(segment, filter))
         dead = np.frombuffer(file.dead, np.uint32)
@@ -66,7 +65,7 @@ class Snapshot:
             shelf if (shelf := known.get(file.name)) and shelf.file == file else Shelf(folder, file, shelf)
             for file in manifest.segments
         ]
-        self.plans: dict[object, object] = {}
+        self.plans: dict[object, Any] = {}
 
     def __len__(self) -> int:
         return sum(file.live for file in self.manifest.segments)
@@ -92,6 +91,11 @@ class Snapshot:
 
     def formula(self, scoring: Scoring) -> Formula:
         return Formula.of(self.settings, self.manifest.languages, self.parts, scoring)
+
+    def usual_formula(self, scoring: Scoring) -> Formula:
+        """The same at the preset's own weights, for which indexes are built."""
+        settings = Settings(self.settings.models, self.settings.fingerprints)
+        return Formula.of(settings, self.manifest.languages, self.parts, scoring._replace(p=None, weights=()))
 
     def check(self, selection: Selection) -> None:
         """A misspelt field would otherwise just find nothing."""

@@ -12,27 +12,86 @@ import math
 
 import numpy as np
 
-_AHEAD = 6
+_AHEAD = 4
 
 
-def products(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
-    """a·b and a·a, for two vectors of bytes."""
-    wide = a.astype(np.float64)
-    return wide @ b, wide @ wide
+def products(a: np.ndarray, start: int, b: np.ndarray, other_start: int, size: int) -> tuple[float, float]:
+    """a·b and a·a, for two stretches of bytes."""
+    wide = a[start : start + size].astype(np.float64)
+    return wide @ b[other_start : other_start + size], wide @ wide
 
 
 def transform(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    """A vector through a matrix of bytes."""
-    return matrix @ vector
+    """A vector of 16-bit integers through a matrix of bytes."""
+    return (matrix @ vector.astype(np.float64)).astype(np.float32)
+
+
+def add_scaled(sums: np.ndarray, vector: np.ndarray, scale: np.float32) -> None:
+    sums += vector * scale
 
 
 def prefetch(values: np.ndarray, start: int, end: int) -> None:
     """Ask for memory that will be read soon. It does nothing until compiled."""
 
 
-def cosine(stored: np.ndarray, query: np.ndarray, term: np.ndarray, query_square: float) -> float:
-    dot, square = products(stored[term[0] : term[0] + term[2]], query[term[1] : term[1] + term[2]])
-    return dot / math.sqrt(max(square * query_square, 1.0))
+def cosine(stored: np.ndarray, start: int, query: np.ndarray, query_start: int, size: int, square: float) -> float:
+    """`square` is the query's squared length."""
+    dot, stored_square = products(stored, start, query, query_start, size)
+    return dot / math.sqrt(max(stored_square * square, 1.0))
+
+
+def folded(
+    codes: np.ndarray,
+    starts: np.ndarray,
+    patterns: np.ndarray,
+    terms: np.ndarray,
+    bounds: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    dimensions: int,
+) -> np.ndarray:
+    """For each row, its unit vectors weighted and added up at the places that the table's second column gives."""
+    sums = np.zeros((len(rows), dimensions), np.float32)
+    for place, row in enumerate(rows):
+        for line in range(bounds[patterns[row]], bounds[patterns[row] + 1]):
+            add_unit(sums[place], terms[line, 1], codes, starts[row] + terms[line, 0], terms[line, 2], weights[line])
+    return sums
+
+
+def add_unit(sums: np.ndarray, at: int, codes: np.ndarray, start: int, size: int, weight: float) -> None:
+    scale = np.float32(weight / math.sqrt(max(products(codes, start, codes, start, size)[1], 1.0)))
+    add_scaled(sums[at : at + size], codes[start : start + size], scale)
+
+
+def projected(matrix: np.ndarray, scales: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """A vector through a matrix that is held as bytes, with one scale a row."""
+    step = np.float32(max(np.abs(vector).max(), 1e-12) / 2047)
+    return transform(matrix, np.rint(vector / step).astype(np.int16)) * (scales * step)
+
+
+def probed(
+    queries: np.ndarray,
+    axes: np.ndarray,
+    axis_scales: np.ndarray,
+    centroids: np.ndarray,
+    scales: np.ndarray,
+    count: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Queries on an index's axes, and the partitions nearest to each, nearest first."""
+    reduced, lists = np.empty((len(queries), len(axes)), np.float32), np.empty((len(queries), count), np.int64)
+    for place in range(len(queries)):
+        reduced[place] = projected(axes, axis_scales, queries[place])
+        lists[place] = np.argsort(-projected(centroids, scales, reduced[place]))[:count]
+    return reduced, lists
+
+
+def aimed(queries: np.ndarray, slots: np.ndarray, weights: np.ndarray, dimensions: int) -> np.ndarray:
+    """Queries in a view's space. A slot says where a vector starts in the query and in the view, and its size."""
+    sums = np.zeros((len(queries), dimensions), np.float32)
+    for place in range(len(queries)):
+        for line in range(len(slots)):
+            add_unit(sums[place], slots[line, 1], queries[place], slots[line, 0], slots[line, 2], weights[line])
+    return sums
 
 
 def best_rows(
@@ -51,8 +110,7 @@ def best_rows(
     """The k best eligible candidates by exact score, then by rank: their rows, scores, and each term's cosine."""
     squares = np.empty(len(terms))
     for line in range(len(terms)):
-        vector = query[terms[line, 1] : terms[line, 1] + terms[line, 2]]
-        squares[line] = products(vector, vector)[0]
+        squares[line] = products(query, terms[line, 1], query, terms[line, 1], terms[line, 2])[0]
     rows = np.empty(len(candidates), np.int64)
     count = 0
     for row in candidates:
@@ -65,8 +123,7 @@ def best_rows(
     for place in range(count):
         if place + _AHEAD < count:
             coming = rows[place + _AHEAD]
-            first, end = bounds[patterns[coming]], bounds[patterns[coming] + 1]
-            for line in range(first, end):
+            for line in range(bounds[patterns[coming]], bounds[patterns[coming] + 1]):
                 if weights[line]:
                     prefetch(codes, starts[coming] + terms[line, 0], starts[coming] + terms[line, 0] + terms[line, 2])
         row = rows[place]
@@ -74,7 +131,8 @@ def best_rows(
         score = 0.0
         for line in range(first, end):
             if weights[line]:
-                score += weights[line] * cosine(codes[starts[row] :], query, terms[line], squares[line])
+                start = starts[row] + terms[line, 0]
+                score += weights[line] * cosine(codes, start, query, terms[line, 1], terms[line, 2], squares[line])
         if first < end and len(heap) < k:
             heapq.heappush(heap, (score, -ranks[row], row))
         elif first < end and score >= heap[0][0]:
@@ -88,5 +146,6 @@ def best_rows(
         found[place] = row
         first, end = bounds[patterns[row]], bounds[patterns[row] + 1]
         for line in range(first, end):
-            cosines[place, line - first] = cosine(codes[starts[row] :], query, terms[line], squares[line])
+            start = starts[row] + terms[line, 0]
+            cosines[place, line - first] = cosine(codes, start, query, terms[line, 1], terms[line, 2], squares[line])
     return found, scores, cosines

@@ -176,6 +176,11 @@ class Segment:
             self._integers, ("numbers", "patterns", "starts", "ranks")
         )
 
+    @property
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        """What the kernels read."""
+        return self.codes, self.starts, self.patterns, self.ranks
+
     def verify(self) -> None:
         self._checked = set()
         for name in self._arrays:

@@ -1,0 +1,90 @@
+"""An index of one view of one segment, with the effort that it needs, which it measures when it is built."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from paremia.indexes import caches, tiers
+from paremia.indexes.base import Index, index_kind
+from paremia.indexes.segment import Segment
+from paremia.indexes.views import Table, View
+
+T = TypeVar("T")
+_TRIALS = 200
+_TRUTH_CANDIDATES = 600
+_BREADTHS = np.geomspace(0.004, 1, 31).tolist()
+_COUNTS = np.geomspace(20, _TRUTH_CANDIDATES, 24).astype(int).tolist()
+_RECALL_OF_BREADTH, _RECALL = 0.992, 0.988
+
+
+class Tuned(NamedTuple):
+    """`count` candidates from a share `breadth` of the index hold nearly all of a query's true best ten."""
+
+    index: Index
+    view: View
+    count: int
+    breadth: float
+
+
+def path_of(folder: Path, segment: Segment, view: View, kind: str) -> Path:
+    return folder / caches.FOLDER / f"{segment.name}.{view.key}.{kind}"
+
+
+def load(path: Path, view: View) -> Tuned | None:
+    if (arrays := caches.load(path)) is None:
+        return None
+    count, breadth = arrays.pop("effort").tolist()
+    return Tuned(index_kind(path.suffix[1:]).from_arrays(arrays), view, int(count), breadth)
+
+
+def build(path: Path, segment: Segment, view: View) -> Tuned:
+    rows = np.flatnonzero(np.diff(view.table.bounds)[segment.patterns])
+    table = view.row_table
+    index = index_kind(path.suffix[1:]).build(rows, lambda some: _folded(segment, view, table, some))
+    count, breadth = _effort(index, segment, view, rows)
+    caches.save(path, {**index.to_arrays(), "effort": np.array([count, breadth])})
+    return Tuned(index, view, count, breadth)
+
+
+def _folded(segment: Segment, view: View, table: Table, rows: np.ndarray) -> np.ndarray:
+    return tiers.compiled().folded(segment.codes, segment.starts, segment.patterns, *table, rows, view.dimensions)
+
+
+def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tuple[int, float]:
+    """Stored rows serve as trial queries, with one vector a slot, and a thorough search gives their true neighbours."""
+    kernels, table = tiers.compiled(), view.table
+    trials = np.random.default_rng(1).choice(rows, min(len(rows), _TRIALS), replace=False)
+    first = np.unique(table.line_patterns * len(view.slots) + view.line_slots, return_index=True)[1]
+    single = table.keeping(np.isin(np.arange(len(table.weights)), first))
+    vectors = _folded(segment, view, single._replace(weights=np.ones(len(first))), trials)
+    codes = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
+    codes.flags.writeable = False
+    queries = kernels.aimed(codes, view.slots[:, [1, 1, 2]].copy(), np.sqrt(view.shares), view.dimensions)
+    everything = np.ones(segment.rows, bool)
+
+    def scores(count: int, breadth: float) -> np.ndarray:
+        """Each trial's second to eleventh best: the best is the row itself."""
+        found = np.full((len(trials), 11), -np.inf)
+        for line, query, some in zip(
+            found, codes, index.candidates(kernels, queries, count, breadth, None), strict=True
+        ):
+            best = kernels.best_rows(*segment.arrays, everything, *table, query, some, 11)[1]
+            line[: len(best)] = best
+        return found[:, 1:]
+
+    tenth = scores(_TRUTH_CANDIDATES, 1.0)[:, -1:]
+
+    @cache
+    def recall(count: int, breadth: float) -> float:
+        return float((scores(count, breadth) >= tenth).mean())
+
+    breadth = _least(_BREADTHS, lambda breadth: recall(_TRUTH_CANDIDATES // 2, breadth) >= _RECALL_OF_BREADTH)
+    return _least(_COUNTS, lambda count: recall(count, breadth) >= _RECALL), breadth
+
+
+def _least(ladder: list[T], enough: Callable[[T], bool]) -> T:
+    return ladder[min(bisect_left(ladder, True, key=enough), len(ladder) - 1)]
