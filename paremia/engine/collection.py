@@ -71,6 +71,8 @@ class Collection:
         **rules: Any,
     ) -> ImportReport:
         """Import tables, all or nothing. The further keywords are those of `ImportRules`."""
+        if sheet and rules.get("sync") and not (rules.get("source") or rules.get("id_prefix")):
+            raise InputError("--sync with --sheet would remove the other sheets' rows. Name this sheet's --source.")
         reader = RowReader(columns, encoding, sheet, sentences)
         report = self._import(reader.read(map(Path, files)), ImportRules(**rules), progress)
         report.notes += reader.notes

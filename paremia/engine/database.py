@@ -104,7 +104,13 @@ class Database:
         """The models that made the stored vectors. Vectors of other models never mix with them."""
         held = self._embedder
         if held is None or held[0] != settings.models or held[1].fingerprints != settings.fingerprints:
-            held = self._embedder = (settings.models, Embedder(settings.models))
+            try:
+                held = self._embedder = (settings.models, Embedder(settings.models))
+            except ModelError as error:
+                raise ModelError(
+                    f"{error} If the models have moved, run 'paremia reembed {self.folder}' "
+                    "with their new --models or --encoder."
+                ) from error
         if held[1].fingerprints != settings.fingerprints:
             raise ModelError(
                 f"The models have changed since {self.folder.name} was embedded. Nothing is lost: "
