@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from paremia.cli.console import say
-from paremia.errors import ParemiaError
+from paremia.errors import InputError, ParemiaError
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -18,6 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         try:
             from paremia.cli.commands import app
 
+            _check_encoding(sys.argv[1:] if arguments is None else arguments)
             app(arguments, prog_name="paremia")
         finally:
             sys.stdout.flush()
@@ -33,6 +34,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _drop_output()
         say(f"Error: {error.strerror or error}" + (f": {error.filename}." if error.filename else "."))
         sys.exit(1)
+
+
+def _check_encoding(arguments: Sequence[str]) -> None:
+    """Bytes that are not in the locale's encoding reach Python as half-characters, which can be stored nowhere."""
+    for argument in arguments:
+        if argument != argument.encode(errors="replace").decode():
+            raise InputError(f"{argument!r} is not in the expected encoding. Set the terminal or file name to UTF-8.")
 
 
 def _drop_output() -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import paremia
-from paremia.cli.console import progress_bars, say
+from paremia.cli.console import printable, progress_bars, say
 from paremia.cli.output import cell, draw, plain_table
 
 # Each phrase is searched among the sayings of another language, and through that language's annotations alone.
@@ -30,7 +30,7 @@ def demo(
         return shlex.join(["paremia", *name.split(), str(db), *arguments])
 
     def section(name: str, *arguments: str) -> None:
-        draw("", cell(f"$ {command(name, *arguments)}", "bold green"), "")
+        typer.secho(f"\n$ {printable(command(name, *arguments))}\n", fg="green", bold=True)
 
     with progress_bars() as progress:
         collection = paremia.demo(db, progress)

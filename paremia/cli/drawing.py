@@ -87,8 +87,8 @@ def side_by_side(comparison: "Comparison") -> Table:
     table.add_row("", _heading(comparison.a), _heading(comparison.b))
     for type in TYPES:
         part = next((part for part in comparison.parts if part.type == type), None)
-        a = _annotation(comparison.a, type, part and part.query_language)
-        b = _annotation(comparison.b, type, part and part.language)
+        a = _annotation(comparison.a, type, part.query_language if part else None)
+        b = _annotation(comparison.b, type, part.language if part else None)
         if a or b:
             table.add_row(type, cell(a), cell(b))
     return table
@@ -103,12 +103,11 @@ def _annotation(of: Statement, type: str, language: str | None) -> str | None:
 def comparison(compared: "Comparison", types: Sequence[str] = TYPES) -> list[RenderableType]:
     rows: list[Sequence[object]] = []
     for type in types:
-        rows += [
-            (type, part.model, f"{part.query_language}, {part.language}", part.cosine, part.weight)
-            + (part.cosine * part.weight,)
-            for part in compared.parts
-            if part.type == type
-        ] or [(type, *[None] * 5)]
+        parts = [part for part in compared.parts if part.type == type]
+        for x in parts:
+            rows.append((type, x.model, f"{x.query_language}, {x.language}", x.cosine, x.weight, x.cosine * x.weight))
+        if not parts:
+            rows.append((type, *[None] * 5))
     rows.append(("score", "", "", "", "", compared.score))
     drawn: list[RenderableType] = [side_by_side(compared), ""]
     drawn.append(plain_table(("type", "model", "languages", "cosine", "weight", "adds"), rows))

@@ -75,7 +75,7 @@ def ingest(
                 dry_run=dry_run,
                 progress=progress,
             )
-        _print_report(report, output_format)
+        _print_report(report, output_format, dry_run)
     if dry_run:
         say("This was a dry run: nothing has changed.")
     elif listed:
@@ -85,7 +85,7 @@ def ingest(
         say(f"The collection has {counted(count, 'expression')}.")
 
 
-def _print_report(report: "ImportReport", output_format: Format) -> None:
+def _print_report(report: "ImportReport", output_format: Format, dry_run: bool) -> None:
     counts = [getattr(report, name) for name in _COUNTS]
     if output_format is Format.table:
         shown = zip(counts, _COUNTS, strict=True)
@@ -103,6 +103,6 @@ def _print_report(report: "ImportReport", output_format: Format) -> None:
             "Annotate them in French, English or Spanish, or use the deep preset."
         )
     if report.removed:
-        say(f"Gone from their source, and removed by --sync: {some_of(report.gone)}.")
+        say(f"Gone from their source, so --sync {'would remove' if dry_run else 'removed'}: {some_of(report.gone)}.")
     elif report.gone:
         say(f"Gone from their source, but kept: {some_of(report.gone)}. --sync removes them.")

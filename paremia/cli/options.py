@@ -138,13 +138,6 @@ def selected_types(chosen: "SearchOptions") -> tuple[str, ...]:
     return checked_options(**chosen).scoring.types
 
 
-def typed_text(text: str) -> str:
-    """An argument whose bytes are not in the locale's encoding reaches Python as half-characters."""
-    if text != text.encode(errors="replace").decode():
-        raise InputError(f"{text!r} is not in this terminal's encoding. Set the terminal to UTF-8.")
-    return text
-
-
 def check_output(path: Path, endings: Sequence[str]) -> None:
     if path.suffix.lower() not in endings:
         raise InputError(f"Cannot write {path.name}. End its name in one of {', '.join(endings)}.")

@@ -75,11 +75,11 @@ def cell(value: object, style: str = "") -> "Text":
     return Text(f"{value:z.2f}" if isinstance(value, float) else printable(str(value)), style)
 
 
-def new_table(**settings: Any) -> "Table":
+def new_table(show_header: bool = True) -> "Table":
     from rich import box
     from rich.table import Table
 
-    return Table(**{"box": box.SIMPLE_HEAD, "show_edge": False, "pad_edge": False, "collapse_padding": True} | settings)
+    return Table(box=box.SIMPLE_HEAD, show_header=show_header, show_edge=False, pad_edge=False, collapse_padding=True)
 
 
 def plain_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "Table":
@@ -115,4 +115,4 @@ def draw(*renderables: "RenderableType") -> None:
     with console.capture() as captured:
         for renderable in renderables:
             console.print(renderable)
-    print("\n".join(map(str.rstrip, captured.get().splitlines())))
+    print("\n".join(map(str.rstrip, captured.get().splitlines())), flush=True)

@@ -1,6 +1,7 @@
 """`paremia review` and `serve`: judging pairs in the terminal, or in a browser."""
 
 import sys
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -125,14 +126,15 @@ def serve(
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port to listen on.")] = 8765,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the page.")] = False,
     token: Annotated[
-        str | None, typer.Option(metavar="TEXT", envvar="PAREMIA_TOKEN", help="The secret that clients must give.")
+        str | None, typer.Option(metavar="TEXT", help="The secret that clients must give. By default `PAREMIA_TOKEN`.")
     ] = None,
     cluster: options.Cluster = None,
 ) -> None:
     """Open the workbench in a browser, and serve the HTTP API. A new folder starts an empty collection."""
     from paremia.web import server
 
-    with paremia.open(db, create=True, cluster=cluster) as collection:
-        if not len(collection):
-            say(f"{db} has no statements yet. Import a table on the page.")
+    if not db.exists():
+        say(f"There is no collection at {db} yet, so the workbench starts with an empty one.")
+    # Given a folder, the server makes a collection only once it knows that it can listen.
+    with paremia.open(db, create=True, cluster=cluster) if cluster else nullcontext(db) as collection:
         server.serve(collection, host=host, port=port, open_browser=not no_browser, token=token)

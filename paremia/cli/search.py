@@ -48,7 +48,7 @@ def search(
     """Find the statements nearest to a phrase, or to each phrase of a table."""
     from paremia.ingest.queries import Query, read_queries
 
-    phrase = options.typed_text(" ".join(words or ()))
+    phrase = " ".join(words or ())
     if queries and phrase.strip():
         raise InputError("Give either a phrase or --queries FILE, not both.")
     if not (queries or phrase.strip() or (contains or "").strip()):

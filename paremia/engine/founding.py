@@ -11,15 +11,16 @@ from paremia.engine.importing import ImportReport
 from paremia.files import sync
 
 
-def ingest_into(path: Path, files: Sequence[Path], settings: Mapping[str, Any], **rules: Any) -> ImportReport:
+def ingest_into(
+    path: Path, files: Sequence[Path], settings: Mapping[str, Any], *, dry_run: bool = False, **rules: Any
+) -> ImportReport:
     """`settings` are keywords of `paremia.open`, and `rules` those of `Collection.ingest`."""
 
     def ingest(folder: Path, rehearsal: bool = False) -> ImportReport:
         chosen = {**settings, "cluster": None} if rehearsal else settings
         with opening.open(folder, create=True, **chosen) as collection:
-            return collection.ingest(*files, **rules | {"dry_run": rehearsal or dry_run})
+            return collection.ingest(*files, dry_run=rehearsal or dry_run, **rules)
 
-    dry_run = bool(rules.get("dry_run"))
     if (path / "data.mdb").exists() or path.is_file() or any(path.glob("[!.]*")):
         settings = {**settings, "index": None} if dry_run else settings
         return ingest(path)
