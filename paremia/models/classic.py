@@ -24,7 +24,9 @@ def _models_in(folder: Path) -> dict[str, WordModel]:
 
 @cache
 def _starter_models() -> dict[str, WordModel]:
-    return _models_in(STARTER)
+    if models := _models_in(STARTER):
+        return models
+    raise ModelError(f"The starter models are missing from {STARTER}. Install paremia again.")
 
 
 class Classic:
