@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape, quoteattr
@@ -16,6 +16,7 @@ from paremia.engine.options import Selection
 from paremia.engine.sheets import Rows, write_table
 from paremia.engine.snapshot import Snapshot
 from paremia.files import replacing
+from paremia.indexes.segment import Layout
 from paremia.indexes.store import Transaction
 from paremia.ingest.columns import FIELDS, header_for_metadata
 from paremia.models.arrays import unit
@@ -102,20 +103,29 @@ def _graphml(matches: Matches) -> Iterator[str]:
 
 def _write_vectors(snapshot: Snapshot, path: Path, selection: Selection, ids: list[str]) -> int:
     shelves, rows = snapshot.ordered(selection)
+    return write_vectors(
+        path, ids, snapshot.layouts, lambda block, *vector: vectors_of(snapshot, shelves[block], rows[block], *vector)
+    )
+
+
+def write_vectors(
+    path: Path, ids: list[str], layouts: Iterable[Layout], vectors: Callable[[slice, str, int], np.ndarray]
+) -> int:
+    """`vectors` gives a block of rows of the array that has this name and size."""
     with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         with archive.open("ids.npy", "w", force_zip64=True) as file:
             np.save(file, np.array(ids, str))
-        for name, size in sorted({vector for layout in snapshot.layouts for vector in layout}):
+        for name, size in sorted({vector for layout in layouts for vector in layout}):
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 header = {"descr": "<f4", "fortran_order": False, "shape": (len(ids), size)}
                 np.lib.format.write_array_header_1_0(file, header)
                 for start in range(0, len(ids), _BLOCK):
                     block = slice(start, start + _BLOCK)
-                    file.write(_vectors(snapshot, shelves[block], rows[block], name, size).astype("<f4").tobytes())
+                    file.write(vectors(block, name, size).astype("<f4").tobytes())
     return len(ids)
 
 
-def _vectors(snapshot: Snapshot, shelves: np.ndarray, rows: np.ndarray, name: str, size: int) -> np.ndarray:
+def vectors_of(snapshot: Snapshot, shelves: np.ndarray, rows: np.ndarray, name: str, size: int) -> np.ndarray:
     vectors = np.full((len(rows), size), np.nan, np.float32)
     for number, shelf in enumerate(snapshot.shelves):
         segment, here = shelf.segment, np.flatnonzero(shelves == number)

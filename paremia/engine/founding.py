@@ -24,8 +24,10 @@ def ingest_into(
     if (path / "data.mdb").exists() or path.is_file() or any(path.glob("[!.]*")):
         settings = {**settings, "index": None} if dry_run else settings
         return ingest(path)
-    # A folder that the user made, or that a cluster's workers know by name, cannot be moved into place afterwards.
-    if dry_run or path.exists() or path.is_symlink() or settings.get("cluster"):
+    if settings.get("cluster") and not dry_run:  # too large to rehearse here: a failure leaves it empty
+        return ingest(path)
+    # A folder that the user made cannot be moved into place afterwards.
+    if dry_run or path.exists() or path.is_symlink():
         with tempfile.TemporaryDirectory() as scratch:
             report = ingest(Path(scratch), rehearsal=True)
         return report if dry_run else ingest(path)

@@ -11,7 +11,16 @@ from msgspec.structs import replace
 
 from paremia.engine import expressions, views
 from paremia.engine.database import Database
-from paremia.engine.manifest import FORMAT, STATEMENTS, Manifest, Phrasebook, decode_statement, numbered, read_manifest
+from paremia.engine.manifest import (
+    FORMAT,
+    STATEMENTS,
+    Manifest,
+    Phrasebook,
+    Settings,
+    decode_statement,
+    numbered,
+    read_manifest,
+)
 from paremia.engine.options import Scoring, checked_options
 from paremia.engine.scoring import named_weights, places
 from paremia.engine.snapshot import Shelf, Snapshot
@@ -93,17 +102,30 @@ def _tally(snapshot: Snapshot, field: str) -> dict[str, int]:
 
 def configure(database: Database, p: float | None, weights: Mapping[str, float] | None, index: str | None) -> None:
     with database.turn(), database.draft() as draft:
-        settings = draft.snapshot.settings
-        scoring = checked_options(p=p, weights=weights).scoring
-        draft.snapshot.formula(scoring)
-        index_kind(index or settings.index)
-        kept = {
-            name: weight for name, weight in settings.weights.items() if p is None or name not in ("wikiri", "word2vec")
-        }
-        chosen = kept if weights is None else dict(scoring.weights)
-        draft.revise(
-            settings=replace(settings, p=settings.p if p is None else p, weights=chosen, index=index or settings.index)
-        )
+        draft.revise(settings=configured(draft.snapshot, p, weights, index))
+
+
+def configured(snapshot: Snapshot, p: float | None, weights: Mapping[str, float] | None, index: str | None) -> Settings:
+    settings = snapshot.settings
+    scoring = checked_options(p=p, weights=weights).scoring
+    snapshot.formula(scoring)
+    index_kind(index or settings.index)
+    kept = {
+        name: weight for name, weight in settings.weights.items() if p is None or name not in ("wikiri", "word2vec")
+    }
+    chosen = kept if weights is None else dict(scoring.weights)
+    return replace(settings, p=settings.p if p is None else p, weights=chosen, index=index or settings.index)
+
+
+def with_models(
+    old: Settings, preset: str | None, models: str | None, encoders: Sequence[str] | None
+) -> tuple[Settings, Embedder]:
+    choice = old.models.changed(preset, models, encoders)
+    embedder = Embedder(choice)
+    same_models = embedder.fingerprints.keys() == old.fingerprints.keys()
+    weights = {name: weight for name, weight in old.weights.items() if same_models or name not in old.fingerprints}
+    settings = replace(old, models=choice, fingerprints=embedder.fingerprints, weights=weights)
+    return settings, embedder
 
 
 def reembed(
@@ -111,12 +133,7 @@ def reembed(
 ) -> int:
     with database.turn():
         manifest = database.store.read(read_manifest)
-        old = manifest.settings
-        choice = old.models.changed(preset, models, encoders)
-        embedder = Embedder(choice)
-        same_models = embedder.fingerprints.keys() == old.fingerprints.keys()
-        weights = {name: weight for name, weight in old.weights.items() if same_models or name not in old.fingerprints}
-        settings = replace(old, models=choice, fingerprints=embedder.fingerprints, weights=weights)
+        settings, embedder = with_models(manifest.settings, preset, models, encoders)
         sound = [Shelf(database.folder, file) for file in manifest.segments if _is_sound(database.folder, file)]
         base = replace(manifest, segments=(), phrasebook=Phrasebook())
         with database.draft(progress, Snapshot(database.folder, base)) as draft:
