@@ -139,7 +139,7 @@ class Database:
     @contextlib.contextmanager
     def draft(self, progress: Progress = silent, base: Snapshot | None = None) -> Iterator[Draft]:
         """During a turn: a draft, published if the block ends well."""
-        with contextlib.closing(Draft(self.store, base or self.snapshot(), progress)) as draft:
+        with contextlib.closing(Draft(self.store, self.snapshot() if base is None else base, progress)) as draft:
             yield draft
             if prepared := draft.prepare():
                 self.publish(*prepared)
