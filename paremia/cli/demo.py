@@ -21,7 +21,7 @@ _EXPRESSION = "bad luck"
 
 
 def demo(
-    db: Annotated[Path, typer.Argument(metavar="[DB]", help="Where to keep it.")] = Path("paremia-demo"),
+    db: Annotated[Path, typer.Argument(metavar="DB", help="Where to keep it.")] = Path("paremia-demo"),
 ) -> None:
     """Build a sample collection of French, English and Spanish sayings, and show what paremia finds in it."""
     from paremia.cli import drawing

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from paremia.cli.output import cell, labelled, new_table, plain_table
+from paremia.cli.output import cell, labelled, new_table, plain_table, width
 from paremia.statements import TYPES, Part, Statement, annotation_name, split_annotation_name
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from paremia.engine.verdicts import Verdict
 
 _LONGEST = 300
+_NARROWEST = 70  # on a narrower terminal, the cosines go under the statement
 
 
 def _lines(lines: Iterable[Text]) -> Text:
@@ -46,25 +47,26 @@ def _gloss(statement: Statement, parts: Sequence[Part]) -> list[Text]:
 def hits(found: Sequence["Hit"], types: Sequence[str] = TYPES) -> Table:
     """Each hit has a line of cosines for each model, each beside the language of the annotation compared."""
     models = list(dict.fromkeys(part.model for hit in found for part in hit.parts))
+    beside = bool(models) and width() >= _NARROWEST
     table = new_table()
-    if not models:
-        table.add_column("statement", overflow="fold")
-        for hit in found:
-            table.add_row(_heading(hit.statement))
-        return table
-    table.add_column("score", justify="right", no_wrap=True)
+    if models:
+        table.add_column("score", justify="right", no_wrap=True)
     table.add_column("statement", overflow="fold")
-    table.add_column("model", style="dim", no_wrap=True)
-    for type in types:
-        table.add_column(type, justify="right", no_wrap=True)
+    if beside:
+        table.add_column("model", style="dim", no_wrap=True)
+        for type in types:
+            table.add_column(type, justify="right", no_wrap=True)
     for hit in found:
         cosines = {(part.model, part.type): f"{part.cosine:z.2f} {part.language}" for part in hit.parts}
-        table.add_row(
-            cell(hit.score, "bold cyan"),
-            _lines([_heading(hit.statement), *_gloss(hit.statement, hit.parts)]),
-            _lines(map(cell, models)),
-            *(_lines(cell(cosines.get((model, type))) for model in models) for type in types),
-        )
+        columns = [[cell(cosines.get((model, type))) for model in models] for type in types]
+        about = [_heading(hit.statement), *_gloss(hit.statement, hit.parts)]
+        if beside:
+            table.add_row(cell(hit.score, "bold cyan"), _lines(about), _lines(map(cell, models)), *map(_lines, columns))
+        elif models:
+            below = [Text(f"{type}: ") + Text(", ").join(column) for type, column in zip(types, columns, strict=True)]
+            table.add_row(cell(hit.score, "bold cyan"), _lines(about + below))
+        else:
+            table.add_row(_lines(about))
     return table
 
 

@@ -20,7 +20,7 @@ _COUNTS = ("added", "changed", "unchanged", "removed")
 def ingest(
     db: Annotated[Path, typer.Argument(metavar="DB", help="The collection's folder. It is made if need be.")],
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="FILE...", help="CSV, TSV, XLSX, ODS, JSON Lines, TEI or plain text.")
+        list[Path] | None, typer.Argument(metavar="FILE", help="CSV, TSV, XLSX, ODS, JSON Lines, TEI or plain text.")
     ] = None,
     language: Annotated[str | None, typer.Option(metavar="L", help="The language of rows that state none.")] = None,
     annotation_language: Annotated[

@@ -12,7 +12,7 @@ from paremia.cli.console import counted, progress_bars, say
 
 def train(
     corpus: Annotated[
-        list[Path], typer.Argument(metavar="CORPUS...", help="JSON Lines, folders of text, or MediaWiki dumps.")
+        list[Path], typer.Argument(metavar="CORPUS", help="JSON Lines, folders of text, or MediaWiki dumps.")
     ],
     language: Annotated[str, typer.Option(metavar="L", help="The corpus's language.")],
     output: Annotated[

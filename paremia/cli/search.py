@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def search(
     db: options.Db,
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[PHRASE]", help="A saying, a meaning or a lesson.")
+        list[str] | None, typer.Argument(metavar="PHRASE", help="A saying, a meaning or a lesson.")
     ] = None,
     k: options.K = 10,
     language: Annotated[
@@ -68,7 +68,7 @@ def search(
 
 def similar(
     db: options.Db,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="One or more statements' ids.")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="One or more statements' ids.")],
     k: options.K = 10,
     types: options.Types = None,
     p: options.P = None,
@@ -110,7 +110,9 @@ def show(
 
 
 def _report_readings(readings: Sequence["Reading"]) -> None:
-    assumed = Counter(reading.language for reading in readings if reading.identified)
+    from paremia.models.languages import UNKNOWN
+
+    assumed = Counter(reading.language for reading in readings if reading.identified and reading.language != UNKNOWN)
     if assumed:
         each = (code if len(readings) == 1 else f"{code} for {counted(n, 'phrase')}" for code, n in assumed.items())
         say(f"Assumed language: {', '.join(each)}. --language states it.")
@@ -150,4 +152,6 @@ def _print_hits(
                 draw(*table)
     if empty := [query.id or query.text for query, hits in zip(asked, answers, strict=True) if not hits]:
         which = f" for {some_of(list(map(repr, empty)), 5)}" if len(asked) > 1 else ""
-        say(f"No hits{which}: no statement both passes the filters and shares a selected part with the query.")
+        narrowed = any(chosen.get(name) for name in ("where", "contains", "types", "languages"))
+        cause = "No statement fits these options." if narrowed else "The query or the collection has no vector."
+        say(f"No hits{which}. {cause}")

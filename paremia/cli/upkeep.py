@@ -73,7 +73,7 @@ def export(
 
 def delete(
     db: options.Db,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The statements' ids.")],
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="The statements' ids.")],
     output_format: FormatOption = Format.table,
 ) -> None:
     """Delete statements, and list the verdicts on them, which are kept."""
@@ -114,7 +114,7 @@ def check(db: options.Db) -> None:
 
 def backup(
     db: options.Db,
-    target: Annotated[Path | None, typer.Argument(metavar="[FOLDER]", help="A new folder for the copy.")] = None,
+    target: Annotated[Path | None, typer.Argument(metavar="FOLDER", help="A new folder for the copy.")] = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="DIR", help="The same, as an option.")
     ] = None,

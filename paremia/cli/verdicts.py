@@ -33,9 +33,7 @@ def print_verdicts(output_format: Format, verdicts: Sequence["Verdict"]) -> None
 @app.command("list")
 def list_(
     db: options.Db,
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID...]", help="Only verdicts on these statements.")
-    ] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="Only verdicts on these statements.")] = None,
     reviewer: options.OneReviewer = None,
     output_format: FormatOption = Format.table,
 ) -> None:
