@@ -74,9 +74,13 @@ def align(
 
 
 def reembed(
-    db: options.Db, preset: options.Preset = None, models: options.Models = None, encoders: options.Encoders = None
+    db: options.Db,
+    preset: options.Preset = None,
+    models: options.Models = None,
+    encoders: options.Encoders = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Move a collection to another preset or to new models, keeping its statements and verdicts."""
-    with paremia.open(db) as collection, progress_bars() as progress:
+    with paremia.open(db, cluster=cluster) as collection, progress_bars() as progress:
         count = collection.reembed(preset=preset, models=models, encoders=encoders, progress=progress)
     say(f"Embedded {counted(count, 'statement')} again.")

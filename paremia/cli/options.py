@@ -29,7 +29,10 @@ Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="HEADER=NAME", help="What a column holds, as in `'Sens=literal_fr'`. Repeatable."),
 ]
-Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler.")]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Use this Dask scheduler, or `local` for a cluster on this machine."),
+]
 Reviewer = Annotated[str | None, typer.Option(metavar="NAME", help="Who judges. By default, your login name.")]
 OneReviewer = Annotated[str | None, typer.Option(metavar="NAME", help="Only this reviewer's verdicts.")]
 Across = Annotated[

@@ -21,13 +21,14 @@ def compare(
     p: options.P = None,
     weights: options.Weights = None,
     languages: options.In = None,
+    cluster: options.Cluster = None,
     output_format: FormatOption = Format.table,
 ) -> None:
     """Take one pair's score apart: its parts, and the words that carry it."""
     from paremia.cli import drawing
 
     chosen = options.search_options(types, p, weights, languages)
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         compared = collection.compare(a, b, **chosen)
     if output_format is Format.json:
         print_json([compared.to_dict()])

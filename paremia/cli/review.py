@@ -37,6 +37,7 @@ def review(
     languages: options.In = None,
     where: options.Where = None,
     contains: options.Contains = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Judge matches in the terminal, best first. Each verdict is saved at once."""
     from paremia.engine.reviewing import waiting
@@ -44,7 +45,7 @@ def review(
 
     chosen = options.search_options(types, p, weights, languages, where, contains)
     name = (reviewer or "").strip() or default_reviewer()
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         with progress_bars() as progress:
             matches = collection.match(k, across=across, min_score=min_score, progress=progress, **chosen)
         queue = waiting(matches, collection.verdicts.list(reviewer=name))

@@ -93,13 +93,14 @@ def similar(
 def show(
     db: options.Db,
     id: Annotated[str, typer.Argument(metavar="ID", help="A statement's id.")],
+    cluster: options.Cluster = None,
     output_format: FormatOption = Format.table,
 ) -> None:
     """Print a statement with all its annotations and metadata."""
     from paremia.cli import drawing
     from paremia.engine.exporting import statement_table
 
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         statement = collection.show(id)
     if output_format is Format.json:
         print_json([statement.to_dict()])

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from paremia.engine.upkeep import Info
 
 
-def info(db: options.Db, output_format: FormatOption = Format.table) -> None:
+def info(db: options.Db, cluster: options.Cluster = None, output_format: FormatOption = Format.table) -> None:
     """Describe a collection: its statements, models and defaults."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         about = collection.info()
     if output_format is Format.table:
         draw(labelled(_described(about)))
@@ -64,9 +64,10 @@ def export(
     ],
     where: options.Where = None,
     contains: options.Contains = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Write the statements as a table or, to a .npz file, their vectors."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         count = collection.export(output, where=where, contains=contains)
     say(f"Wrote {counted(count, 'statement')} to {output}.")
 
@@ -74,10 +75,11 @@ def export(
 def delete(
     db: options.Db,
     ids: Annotated[list[str], typer.Argument(metavar="ID", help="The statements' ids.")],
+    cluster: options.Cluster = None,
     output_format: FormatOption = Format.table,
 ) -> None:
     """Delete statements, and list the verdicts on them, which are kept."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         count = collection.delete(ids)
         affected = collection.verdicts.list(ids=ids)
     say(f"Deleted {counted(count, 'statement')}.")
@@ -94,17 +96,18 @@ def configure(
         typer.Option("--weight", metavar="NAME=W", help="Repeatable. Together they replace the stored weights."),
     ] = None,
     index: options.Index = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Change a collection's default p and weights, or its kind of index."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         if p is not None or weights or index:
             collection.configure(p=p, weights=options.parsed_weights(weights), index=index)
         draw(labelled(_defaults(collection.info())))
 
 
-def check(db: options.Db) -> None:
+def check(db: options.Db, cluster: options.Cluster = None) -> None:
     """Verify a collection, and repair whatever can be derived again."""
-    with paremia.open(db) as collection, progress_bars() as progress:
+    with paremia.open(db, cluster=cluster) as collection, progress_bars() as progress:
         repairs = collection.check(progress=progress)
         count = len(collection)
     for repair in repairs:
@@ -118,11 +121,12 @@ def backup(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="DIR", help="The same, as an option.")
     ] = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Copy a collection to a new folder, even while it is in use."""
     folder = target or output
     if folder is None or (target and output):
         raise paremia.InputError(f"Name one new folder for the copy, as in: paremia backup {db} {db}-backup")
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         collection.backup(folder)
     say(f"Copied the collection to {folder}. The copy opens like any other.")

@@ -35,10 +35,11 @@ def list_(
     db: options.Db,
     ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="Only verdicts on these statements.")] = None,
     reviewer: options.OneReviewer = None,
+    cluster: options.Cluster = None,
     output_format: FormatOption = Format.table,
 ) -> None:
     """List each reviewer's latest verdict on each pair."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         verdicts = collection.verdicts.list(reviewer=reviewer, ids=ids or None)
     print_verdicts(output_format, verdicts)
     say(f"{counted(len(verdicts), 'verdict')}.")
@@ -55,9 +56,10 @@ def record(
     ] = None,
     note: Annotated[str, typer.Option(metavar="TEXT", help="A remark to keep with the verdict.")] = "",
     reviewer: options.Reviewer = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Judge one pair."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         saved = collection.verdicts.record(a, b, verdict, relation=relation, note=note, reviewer=reviewer)
     say(f"Saved {_described(saved)}.")
 
@@ -69,9 +71,10 @@ def undo(
         tuple[str, str] | None, typer.Option(metavar="ID ID", help="The latest verdict on this pair.")
     ] = None,
     reviewer: options.Reviewer = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Take back your latest verdict. Your earlier one on that pair, if any, stands again."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         undone = collection.verdicts.undo(reviewer=reviewer, pair=pair)
     if undone is None:
         raise NotFoundError("This reviewer has no such verdict to undo.")
@@ -83,9 +86,11 @@ def _described(verdict: "Verdict") -> str:
 
 
 @app.command()
-def export(db: options.Db, output: options.TableOutput, reviewer: options.OneReviewer = None) -> None:
+def export(
+    db: options.Db, output: options.TableOutput, reviewer: options.OneReviewer = None, cluster: options.Cluster = None
+) -> None:
     """Write the verdicts as a table that `verdicts import` reads back."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         count = collection.verdicts.export(output, reviewer=reviewer)
     say(f"Wrote {counted(count, 'verdict')} to {output}.")
 
@@ -96,9 +101,10 @@ def import_(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with `a`, `b` and `verdict`.")],
     reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="The reviewer of rows that name none.")] = None,
     encoding: options.Encoding = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Import verdicts, all or nothing, beside those already there."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         count = collection.verdicts.ingest(file, reviewer=reviewer, encoding=encoding)
     say(f"Imported {counted(count, 'new verdict')}.")
 
@@ -107,10 +113,11 @@ def tune(
     db: options.Db,
     apply: Annotated[bool, typer.Option("--apply", help="Make the result the collection's defaults.")] = False,
     reviewer: options.OneReviewer = None,
+    cluster: options.Cluster = None,
     output_format: FormatOption = Format.table,
 ) -> None:
     """Learn p and the weights from the verdicts, and show the cross-validated gain."""
-    with paremia.open(db) as collection:
+    with paremia.open(db, cluster=cluster) as collection:
         tuned = collection.tune(apply=apply, reviewer=reviewer)
     if output_format is Format.table:
         rows = [("verdicts", f"{tuned.accepted:,} accepted pairs, {tuned.rejected:,} rejected"), ("p", tuned.p)]
