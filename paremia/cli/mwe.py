@@ -1,74 +1,140 @@
 """The commands for multiword expressions."""
 
-import csv
-import json
-import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from paremia.cli.console import progress_bars, say
+import paremia
+from paremia.cli.console import counted, progress_bars, say, some_of
+from paremia.cli.options import Db, K
+from paremia.cli.output import Format, FormatOption, print_results
 from paremia.errors import InputError
 
-app = typer.Typer(help="Multiword expressions: their sememes, and how literal they are.", no_args_is_help=True)
+app = typer.Typer(help="Multiword expressions: their neighbours, sememes and literalness.", no_args_is_help=True)
 
-
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-    csv = "csv"
-
-
-FormatOption = Annotated[Format, typer.Option("--format", help="How to print the results.")]
-ModelOption = Annotated[Path, typer.Option("--model", metavar="DIR", help="A folder that `mwe train` wrote.")]
+ModelOption = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="DIR", help="A folder that `mwe train` wrote. By default the starter model."),
+]
 ExpressionArgument = Annotated[str | None, typer.Argument(help="Words separated by spaces.", show_default=False)]
-QueriesOption = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of expressions, in column `text`.")]
+QueriesOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A list of expressions, or a table with `text` and `language`.")
+]
+LanguageOption = Annotated[
+    str | None, typer.Option(metavar="L", help="The expression's language. By default, guessed from its words.")
+]
+_SHOWN = 3
+
+
+@app.command()
+def near(
+    db: Db,
+    expression: ExpressionArgument = None,
+    k: K = 10,
+    language: LanguageOption = None,
+    queries: QueriesOption = None,
+    output_format: FormatOption = Format.table,
+) -> None:
+    """List the collection's expressions that are nearest to any expression."""
+    asked = _expressions(expression, queries, language)
+    with paremia.open(db) as collection:
+        results = [(text, collection.expressions_near(text, k, language=its) if text else []) for text, its in asked]
+    hits = [(text, hit) for text, found in results for hit in found]
+    if output_format is Format.table:
+        header = ["query", "score", "expression", "language", "degree", "shared sememes", "statements"]
+        rows = [
+            [text, x.score, x.text, x.language, x.degree, _in_english(x.shared), _some_ids(x.statements, x.count)]
+            for text, x in hits
+        ]
+        if queries is None:
+            header, rows = header[1:], [row[1:] for row in rows]
+    else:
+        header = ["query", "text", "language", "score", "degree", "shared", "predicted", "count", "statements"]
+        rows = [
+            [
+                text,
+                x.text,
+                x.language,
+                x.score,
+                x.degree,
+                " ".join(x.shared),
+                x.predicted,
+                x.count,
+                "; ".join(x.statements),
+            ]
+            for text, x in hits
+        ]
+    if hits or output_format is not Format.table:
+        objects = ({"query": text, "hits": [hit.to_dict() for hit in found]} for text, found in results)
+        print_results(output_format, objects, header, rows)
+    if not hits:
+        say(f"No expression recurs in this collection yet. List your own with: paremia mwe index {db} FILE")
+    elif output_format is Format.table:
+        say("Sememes and degrees (0 for an idiom, 3 if literal) are predicted.")
+
+
+@app.command()
+def index(
+    db: Db,
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="Expressions of your own: lists, or tables with `text`."),
+    ] = None,
+    language: Annotated[str | None, typer.Option(metavar="L", help="The language of those that state none.")] = None,
+    forget: Annotated[bool, typer.Option("--forget", help="Drop the expressions that were listed before.")] = False,
+) -> None:
+    """Find the collection's expressions afresh, and add any of your own."""
+    listed = [spoken for file in files or () for spoken in _expressions(None, file, language)]
+    with paremia.open(db) as collection, progress_bars() as progress:
+        count = collection.index_expressions(listed, forget=forget, progress=progress)
+    say(f"{db} has {counted(count, 'expression')}.")
 
 
 @app.command()
 def sememes(
-    model: ModelOption,
     expression: ExpressionArgument = None,
     queries: QueriesOption = None,
+    model: ModelOption = None,
+    language: LanguageOption = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many sememes to list.")] = 10,
     output_format: FormatOption = Format.table,
 ) -> None:
     """Predict an expression's sememes from its words."""
-    from paremia.models.sememes import load_model
+    from paremia.engine.composition import predict
 
-    expressions = _expressions(expression, queries)
+    asked = _expressions(expression, queries, language)
     with progress_bars() as progress:
-        predictions = load_model(model).predict(expressions, k, progress)
-    _report_unknown(word for prediction in predictions for word in prediction.unknown)
-    _print(
+        predictions = predict([x[0] for x in asked], k, model=model, language=[x[1] for x in asked], progress=progress)
+    print_results(
         output_format,
         ({**vars(x), "sememes": [vars(sememe) for sememe in x.sememes]} for x in predictions),
         ("query", "sememe", "score"),
         ((x.query, sememe.name, sememe.score) for x in predictions for sememe in x.sememes),
     )
+    _report("The model has neither a vector nor sememes for", (word for x in predictions for word in x.unknown))
+    _report("These words' own sememes are predicted too", (word for x in predictions for word in x.predicted))
 
 
 @app.command()
 def degree(
-    model: ModelOption,
     expression: ExpressionArgument = None,
     queries: QueriesOption = None,
+    model: ModelOption = None,
+    language: LanguageOption = None,
     output_format: FormatOption = Format.table,
 ) -> None:
     """Estimate how literal an expression is, from 0 (an idiom) to 3 (the sum of its words)."""
     from paremia.engine.composition import degrees
-    from paremia.models.sememes import load_model
 
-    expressions = _expressions(expression, queries)
+    asked = _expressions(expression, queries, language)
     with progress_bars() as progress:
-        results = degrees(load_model(model), expressions, progress)
-    _report_unknown(word for result in results for word in result.unknown)
+        results = degrees([x[0] for x in asked], model=model, language=[x[1] for x in asked], progress=progress)
     rows = ((result.query, result.degree, result.lexicon_degree) for result in results)
-    _print(output_format, map(asdict, results), ("query", "degree", "lexicon_degree"), rows)
+    print_results(output_format, map(asdict, results), ("query", "degree", "lexicon_degree"), rows)
+    _report("The model has neither a vector nor sememes for", (word for x in results for word in x.unknown))
 
 
 @app.command()
@@ -122,7 +188,7 @@ def train(
 @app.command()
 def evaluate(
     examples: Annotated[Path, typer.Argument(help="A table like those of `mwe train`.")],
-    model: ModelOption,
+    model: Annotated[Path, typer.Option(metavar="DIR", help="A folder that `mwe train` wrote.")],
     output_format: FormatOption = Format.table,
 ) -> None:
     """Measure sememe prediction: in all, on expressions unseen in training, by degree and by rule."""
@@ -130,42 +196,27 @@ def evaluate(
     from paremia.models import sememes as composition
 
     measures = [asdict(x) for x in composition.evaluate(composition.load_model(model), read_examples(examples))]
-    _print(output_format, measures, list(measures[0]), (list(measure.values()) for measure in measures))
+    print_results(output_format, measures, list(measures[0]), (list(measure.values()) for measure in measures))
 
 
-def _expressions(expression: str | None, queries: Path | None) -> list[str]:
+def _expressions(expression: str | None, queries: Path | None, language: str | None) -> list[tuple[str, str | None]]:
     if queries is not None and expression is None:
-        from paremia.engine.composition import read_expressions
+        from paremia.ingest.queries import read_queries
 
-        return read_expressions(queries)
+        return [(query.text, query.language or language) for query in read_queries(queries)]
     if queries is None and expression and expression.strip():
-        return [expression]
+        return [(expression, language)]
     raise InputError("Give either an expression, in quotation marks, or --queries FILE.")
 
 
-def _report_unknown(words: Iterable[str]) -> None:
-    if unknown := list(dict.fromkeys(words)):
-        more = f" and {len(unknown) - 10:,} more" if len(unknown) > 10 else ""
-        say(f"The model has neither a vector nor sememes for: {', '.join(unknown[:10])}{more}.")
+def _report(message: str, words: Iterable[str]) -> None:
+    if distinct := list(dict.fromkeys(words)):
+        say(f"{message}: {some_of(distinct)}.")
 
 
-def _print(
-    output_format: Format, objects: Iterable[Mapping[str, Any]], header: Sequence[str], rows: Iterable[Sequence[Any]]
-) -> None:
-    if output_format is Format.json:
-        for item in objects:
-            print(json.dumps(item, ensure_ascii=False))
-    elif output_format is Format.csv:
-        from paremia.ingest.cells import guard
+def _in_english(sememes: list[str]) -> str | None:
+    return ", ".join(name.partition("|")[0] for name in sememes) or None
 
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(header)
-        writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    else:
-        from rich.console import Console
-        from rich.table import Table
 
-        table = Table(*header, box=None)
-        for row in rows:
-            table.add_row(*("-" if x is None else f"{x:.2f}" if isinstance(x, float) else str(x) for x in row))
-        Console(markup=False, emoji=False, highlight=False).print(table)
+def _some_ids(ids: list[str], count: int) -> str | None:
+    return ", ".join(ids[:_SHOWN]) + (f" +{count - _SHOWN:,}" if count > _SHOWN else "") or None

@@ -14,7 +14,7 @@ from paremia.engine.importing import Identities, Importer, ImportReport, ImportR
 from paremia.engine.options import Options, SearchOptions, checked_k, checked_options
 from paremia.engine.searching import Reading
 from paremia.engine.verdicts import Verdicts
-from paremia.errors import InputError
+from paremia.errors import InputError, StorageError
 from paremia.ingest.rows import Row, RowReader, clean_id
 from paremia.progress import Progress, silent
 from paremia.statements import Statement
@@ -199,12 +199,24 @@ class Collection:
 
     def expressions_near(self, expression: str, k: int = 10, *, language: str | None = None) -> list[expressions.Near]:
         """The collection's expressions that are nearest to any expression, seen or not."""
-        return self._database.read(expressions.near, self._database.embedder, expression, language, checked_k(k))
+        database = self._database
+        while True:
+            generation = database.snapshot().generation
+            try:
+                return database.read(expressions.near, database.embedder, expression, language, checked_k(k))
+            except StorageError:  # their file is opened late, so a writer may have replaced it
+                if database.snapshot().generation == generation:
+                    raise
 
-    def index_expressions(self, listed: Iterable[tuple[str, str | None]] = (), *, progress: Progress = silent) -> int:
-        """Find the expressions afresh, adding any given as (text, language). Returns how many there are."""
+    def index_expressions(
+        self, listed: Iterable[str | tuple[str, str | None]] = (), *, forget: bool = False, progress: Progress = silent
+    ) -> int:
+        """Find the expressions afresh, and count them. `listed` adds texts or (text, language) pairs of your own.
+
+        With `forget`, those that were listed before are dropped.
+        """
         with self._database.turn(), self._database.draft(progress) as draft:
-            return expressions.discover(draft, self._database.embedder(draft.snapshot.settings), listed)
+            return expressions.discover(draft, self._database.embedder(draft.snapshot.settings), listed, forget)
 
     def info(self) -> upkeep.Info:
         return self._database.read(upkeep.info)

@@ -8,13 +8,18 @@ from pathlib import Path
 from paremia.errors import InputError
 from paremia.ingest.tables import Record, TableReader
 from paremia.models import sememes
-from paremia.models.sememes import CompositionModel, Example, Lexicon
+from paremia.models.sememes import CompositionModel, Example, Lexicon, Prediction
 from paremia.models.sememes.folder import make_folder
 from paremia.models.sememes.methods import method_named
 from paremia.progress import Progress, silent
 
 OPENHOWNET = "openhownet"
 """As a lexicon's name, the data that OpenHowNet has downloaded."""
+
+Model = CompositionModel | str | Path | None
+"""A trained model, its folder, or None for the starter model."""
+Languages = str | Sequence[str | None] | None
+"""One language for all, or one for each. None is guessed."""
 
 
 @dataclass(frozen=True)
@@ -72,16 +77,38 @@ def train_model(
     return model
 
 
-def degrees(model: CompositionModel, expressions: Sequence[str], progress: Progress = silent) -> list[Degree]:
+def predict(
+    expressions: Sequence[str],
+    k: int = 10,
+    *,
+    model: Model = None,
+    language: Languages = None,
+    progress: Progress = silent,
+) -> list[Prediction]:
+    """Each expression's k likeliest sememes. Only the starter model, the default, reads `language`."""
+    if model is None:
+        return sememes.StarterModel().predict(expressions, k, progress, language=language)
+    return _loaded(model).predict(expressions, k, progress)
+
+
+def degrees(
+    expressions: Sequence[str], *, model: Model = None, language: Languages = None, progress: Progress = silent
+) -> list[Degree]:
     """Each expression's estimated degree, beside the lexicon's where it has one."""
-    results = []
-    for prediction in model.predict(expressions, 1, progress):
-        words = prediction.query.split()
-        own = model.vocabulary.entry(words)
-        offered = [model.vocabulary.constituent(word).sememes for word in words]
-        listed = sememes.degree(own, offered) if own and all(offered) else None
-        results.append(Degree(prediction.query, prediction.degree, listed, prediction.unknown))
-    return results
+    trained = None if model is None else _loaded(model)
+    return [
+        Degree(x.query, x.degree, _lexicon_degree(trained, x.query.split()) if trained else None, x.unknown)
+        for x in predict(expressions, 1, model=trained, language=language, progress=progress)
+    ]
+
+
+def _loaded(model: CompositionModel | str | Path) -> CompositionModel:
+    return model if isinstance(model, CompositionModel) else sememes.load_model(model)
+
+
+def _lexicon_degree(model: CompositionModel, words: list[str]) -> int | None:
+    own, offered = model.vocabulary.entry(words), [model.vocabulary.constituent(word).sememes for word in words]
+    return sememes.degree(own, offered) if own and all(offered) else None
 
 
 def read_examples(path: str | Path, needs_sememes: bool = True) -> list[Example]:
@@ -120,11 +147,6 @@ def read_lexicon(source: str | Path) -> Lexicon:
     if not any(lexicon.values()):
         raise InputError(f"{source} gives no word any sememes.")
     return lexicon
-
-
-def read_expressions(path: str | Path) -> list[str]:
-    """The `text` column of a table, or the lines of a plain list."""
-    return [cells.get("text", "") for _, cells in _records(path, ("text",), "a `text` column")]
 
 
 def _records(path: str | Path, columns: Sequence[str], wanted: str) -> Iterator[Record]:

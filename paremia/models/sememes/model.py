@@ -15,6 +15,7 @@ from paremia.models.sememes.methods import METHODS
 from paremia.models.sememes.ops import unit
 from paremia.models.sememes.pairs import cut, sememe_matrix
 from paremia.models.sememes.precedents import Precedents
+from paremia.models.sememes.predictions import Prediction, likeliest
 from paremia.models.sememes.space import Space
 from paremia.models.sememes.vocabulary import Vocabulary
 from paremia.progress import Progress, silent
@@ -35,23 +36,6 @@ class Composed:
     """One column for each of the model's sememes. Zeros where no constituent is known."""
     known: np.ndarray
     """Whether any constituent has a vector or a sememe."""
-
-
-@dataclass(frozen=True)
-class ScoredSememe:
-    name: str
-    score: float
-
-
-@dataclass(frozen=True)
-class Prediction:
-    query: str
-    sememes: list[ScoredSememe]
-    """Best first. Empty where no word is known."""
-    degree: float | None
-    """From 0 (an idiom) to 3 (literal). None where no word has sememes."""
-    unknown: list[str]
-    """The words that have neither a vector nor sememes."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,7 +111,7 @@ class CompositionModel:
                 predictions.append(
                     Prediction(
                         query=expression if isinstance(expression, str) else " ".join(word.word for word in words),
-                        sememes=self._best(scores, k) if known else [],
+                        sememes=likeliest(self.sememes, scores, k) if known else [],
                         degree=None if np.isnan(degree) else float(degree),
                         unknown=[word.word for word in words if word.word and not word.known],
                     )
@@ -138,10 +122,6 @@ class CompositionModel:
     def check_predicts_sememes(self) -> None:
         if self.objective == "similarity":
             raise ModelError("This model learnt similarity alone. Train it with the objective 'sememes' or 'both'.")
-
-    def _best(self, scores: np.ndarray, k: int) -> list[ScoredSememe]:
-        order = np.argsort(-scores, kind="stable")[:k]
-        return [ScoredSememe(self.sememes[i], score) for i, score in zip(order, scores[order].tolist(), strict=True)]
 
     def _constituents(self, expressions: Sequence[Expression]) -> list[Sequence[Constituent]]:
         if isinstance(expressions, str):

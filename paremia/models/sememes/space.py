@@ -6,12 +6,11 @@ A cosine there is a weighted mean of two: how alike the predicted sememes are, a
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
-from paremia.models.sememes.ops import unit
+from paremia.models.sememes.ops import NumpyOps, unit
 
-SEMEME_DIMENSIONS = 384
-USAGE_DIMENSIONS = 128
+DIMENSIONS = (384, 128)
+"""For the sememes, and for the use."""
 SEMEME_WEIGHT = 0.6
 
 
@@ -23,11 +22,9 @@ class Space:
     usage_axes: np.ndarray
 
     @classmethod
-    def fit(cls, vectors: np.ndarray, logits: np.ndarray) -> "Space":
+    def fit(cls, vectors: np.ndarray, logits: np.ndarray, sizes: tuple[int, int] = DIMENSIONS) -> "Space":
         """From the network's output on the training expressions."""
-        return cls(
-            *_whitening(_profile(logits), SEMEME_DIMENSIONS, 0.3), *_whitening(unit(vectors), USAGE_DIMENSIONS, 0.5)
-        )
+        return cls(*_whitening(_profile(logits), sizes[0], 0.3), *_whitening(unit(vectors), sizes[1], 0.5))
 
     @property
     def dimensions(self) -> int:
@@ -41,7 +38,7 @@ class Space:
 
 def _profile(logits: np.ndarray) -> np.ndarray:
     """The root of the distribution over sememes, in which the runners-up count too."""
-    return unit(softmax(logits / 2, 1))
+    return unit(NumpyOps().softmax(logits / 2))
 
 
 def _whitening(rows: np.ndarray, count: int, power: float) -> tuple[np.ndarray, np.ndarray]:
