@@ -40,6 +40,8 @@ def backup(database: Database, target: Path) -> None:
 def _copy(database: Database, scratch: Path) -> None:
     for name in (SEGMENTS, views.INDEXES):
         (scratch / name).mkdir(parents=True)
+    if not database.store.frozen:
+        database.store.recover()
     database.store.copy(scratch)
     for file in database.store.read(read_manifest).files:
         original = Segment(database.folder / SEGMENTS, file)

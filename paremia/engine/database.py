@@ -125,7 +125,7 @@ class Database:
             raise StorageError(f"The collection {self.folder} is read-only. Make it writable, or work on a backup.")
         with writer.turn(self.folder):
             (self.folder / SEGMENTS).mkdir(exist_ok=True)
-            self.store.forget_dead_readers()
+            self.store.recover()
             self._sweep()
             try:
                 yield

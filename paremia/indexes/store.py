@@ -67,7 +67,7 @@ class Store:
         )  # fmt: skip
         try:
             self._inode = self._data.stat().st_ino
-            self.forget_dead_readers()
+            self._env.reader_check()
             # Touching the map past the end of a cut file would kill the process. A sound file is seldom short.
             if (self._env.info()["last_pgno"] + 1) * self._env.stat()["psize"] > self._data.stat().st_size:
                 self.verify()
@@ -100,9 +100,13 @@ class Store:
 
         self.read(copy)
 
-    def forget_dead_readers(self) -> None:
-        """A killed reader's snapshot would keep its pages from being used again."""
-        self._env.reader_check()
+    def recover(self) -> None:
+        """Clear up after killed processes. Call it before reading what a write will build on.
+
+        A dead reader pins its pages. A writer that died at the very end of its commit has left that commit hidden from
+        readers until somebody next takes LMDB's write lock.
+        """
+        self.write(lambda _: self._env.reader_check())
 
     def verify(self) -> None:
         """Walk every page without native code. The open transaction keeps writers from reusing them meanwhile."""

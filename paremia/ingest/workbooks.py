@@ -15,6 +15,7 @@ from paremia.errors import InputError
 from paremia.ingest.cells import Cells, Date, Failed, clean
 
 WORKBOOKS = (".xlsx", ".xlsm", ".ods", ".xls")
+_STRAY_CELLS = "Delete stray cells far from the table, or save it as CSV."
 _SCRIPT = Path(__file__).with_name("workbook_process.py")
 
 
@@ -42,13 +43,11 @@ def _lines(path: Path) -> Iterator[Any]:
         try:
             while (line := process.stdout.readline(2 * limits.LINE_CHARACTERS)).endswith(b"\n"):
                 if isinstance(value := json.loads(line), str):
-                    raise InputError(f"Cannot read {path.name} as a workbook ({value}). Save it again as XLSX or CSV.")
+                    remedy = _STRAY_CELLS if "limit" in value else "Save it again as XLSX or CSV."
+                    raise InputError(f"Cannot read {path.name} as a workbook ({value}). {remedy}")
                 yield value
             if line or process.wait():
-                raise InputError(
-                    f"{path.name} is damaged, or a sheet or a row of it is too large. "
-                    "Delete stray cells far from the table, or save it as CSV."
-                )
+                raise InputError(f"{path.name} is damaged, or a sheet or a row of it is too large. {_STRAY_CELLS}")
         finally:
             process.kill()
 
