@@ -12,12 +12,12 @@ from paremia.cli.output import cell, draw, plain_table
 
 # Each phrase is searched among the sayings of another language, and through that language's annotations alone.
 _PHRASES = (
-    ("les apparences sont trompeuses", "fr", "es"),
+    ("le pouvoir de la richesse", "fr", "es"),
     ("children resemble their parents", "en", "fr"),
-    ("la unión nos hace fuertes", "es", "en"),
+    ("los amigos ayudan en la desgracia", "es", "en"),
 )
-_STATEMENT = "fr-01"
-_EXPRESSION = "bad luck"
+_STATEMENT = "fr-15"
+_EXPRESSION = "petit à petit"
 
 
 def demo(
@@ -50,9 +50,9 @@ def demo(
             draw(*drawing.comparison(collection.compare(_STATEMENT, similar[0].id)))
         section("match", "--across", "source", "--limit", "4")
         draw(drawing.pairs(collection.match(across="source")[:4]))
-        section("mwe near", _EXPRESSION, "--language", "en", "-k", "3")
-        near = collection.expressions_near(_EXPRESSION, 3, language="en")
-        draw(plain_table(("score", "expression"), [(found.score, found.text) for found in near]))
+        section("mwe near", _EXPRESSION, "--language", "fr", "-k", "3")
+        near = collection.expressions_near(_EXPRESSION, 3, language="fr")
+        draw(plain_table(("score", "expression", "language"), [(x.score, x.text, x.language) for x in near]))
     say("")
     say("Next:")
     say(f"  {command('serve')}    # the workbench, in your browser")

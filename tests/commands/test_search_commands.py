@@ -63,7 +63,7 @@ def test_tables_fit_and_show_absent_parts(run, table, monkeypatch, width):
 
 def test_a_narrow_terminal_still_shows_the_statement(run, sample, monkeypatch):
     monkeypatch.setenv("COLUMNS", "44")
-    out = run("search", sample, "money talks", "--language", "en", "-k", 1).out
+    out = run("search", sample, "money", "--language", "en", "--contains", "money talks").out
     assert "Money talks." in out and re.search(r"lesson: -?\d\.\d\d en", out)
 
 
