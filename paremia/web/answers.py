@@ -89,13 +89,6 @@ class Comparison(_Answer):
     marks: list[Mark]
 
 
-class Expression(_Answer):
-    text: str
-    score: float
-    language: str
-    count: int = Field(description="How many statements use it.")
-
-
 class Link(_Answer):
     a: str
     b: str

@@ -1,8 +1,6 @@
 """The application: its routes, its page, and how errors become answers."""
 
-import contextlib
 import mimetypes
-from collections.abc import AsyncIterator
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,7 +10,6 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from paremia.engine.collection import Collection
 from paremia.errors import InputError, NotFoundError, ParemiaError, StorageError
 from paremia.web.answers import Problem
 from paremia.web.guards import Access, Guard
@@ -24,21 +21,16 @@ _STATIC = Path(__file__).parent / "static"
 _STATUSES = {InputError: 400, NotFoundError: 404, BusyError: 429, StorageError: 503, ParemiaError: 409}
 
 
-def create_app(collection: Collection, access: Access) -> FastAPI:
-    @contextlib.asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with contextlib.closing(Workbench(collection, shared=bool(access.token))) as app.state.workbench:
-            yield
-
+def create_app(workbench: Workbench, access: Access) -> FastAPI:
     app = FastAPI(
         title="Paremia",
         summary="Search, match and review one collection of sayings.",
         version=version("paremia"),
         docs_url=None,  # both pages load their code from another site
         redoc_url=None,
-        lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,
     )
+    app.state.workbench = workbench
     for routes in (statements, matches, verdicts, imports, exports):
         app.include_router(
             routes.router,

@@ -5,6 +5,7 @@ import ipaddress
 import os
 import re
 import secrets
+import signal
 import socket
 import sys
 import threading
@@ -17,6 +18,7 @@ from paremia.engine.collection import AnyPath, Collection
 from paremia.errors import InputError
 from paremia.web.app import create_app
 from paremia.web.guards import LOOPBACK_NAMES, Access
+from paremia.web.workbench import Workbench
 
 _TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,200}")
 
@@ -45,7 +47,8 @@ def serve(
         if not address.is_loopback:
             token = token or secrets.token_urlsafe(24)
         name = "localhost" if address.is_unspecified else f"[{host}]" if ":" in host else host.lower()
-        app = create_app(collection, Access(token, LOOPBACK_NAMES | {name}))
+        workbench = stack.enter_context(contextlib.closing(Workbench(collection, shared=bool(token))))
+        app = create_app(workbench, Access(token, LOOPBACK_NAMES | {name}))
         url = f"http://{name}:{port}/" + (f"#token={token}" if token else "")
         print(f"The workbench is at {url}\nPress Ctrl-C to stop.", file=sys.stderr, flush=True)
         if not address.is_loopback:
@@ -61,10 +64,14 @@ def serve(
             app,
             log_level="warning",
             ws="none",
+            lifespan="off",
             proxy_headers=False,
             timeout_keep_alive=75,
             timeout_graceful_shutdown=10,
         )
+        if threading.current_thread() is threading.main_thread():
+            # uvicorn raises the signal again once it has stopped. By default that would skip the cleaning up.
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
 

@@ -1,5 +1,6 @@
 """Whatever the page shows, as a file."""
 
+import dataclasses
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,9 +11,10 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from paremia.engine import exporting
+from paremia.engine.expressions import Near
 from paremia.engine.sheets import write_table
 from paremia.statements import Part
-from paremia.web import answers, requests
+from paremia.web import requests
 from paremia.web.families import family_numbers
 from paremia.web.routes.matches import matches_of
 from paremia.web.routes.statements import hits_for, look_up_expression
@@ -74,8 +76,11 @@ def export_comparison(bench: Bench, format: Format, asked: Annotated[requests.Co
 @router.get("/expressions.{format}")
 def export_expressions(bench: Bench, format: Format, asked: Annotated[requests.Lookup, Query()]) -> StreamingResponse:
     """The expressions nearest to one."""
-    header = ["query", *answers.Expression.model_fields]
-    rows = [[asked.q, *near.model_dump().values()] for near in look_up_expression(bench, asked)]
+    header = ["query", *(field.name for field in dataclasses.fields(Near))]
+    rows = [
+        [asked.q, *("; ".join(cell) if isinstance(cell, list) else cell for cell in dataclasses.astuple(near))]
+        for near in look_up_expression(bench, asked)
+    ]
     return _download(f"expressions.{format}", lambda path: write_table(path, header, rows))
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 
 from paremia.engine import reviewing
 from paremia.engine.matching import Matches
+from paremia.engine.options import checked_options
 from paremia.errors import InputError
 from paremia.progress import Progress
 from paremia.web import answers, requests
@@ -26,6 +27,7 @@ def matches_of(bench: Workbench, id: str) -> Matches:
 def start_match(bench: Bench, asked: requests.Match) -> answers.Job:
     """Find each statement's best matches, in the background. The result is reused until the collection changes."""
     options = asked.options()
+    checked_options(**options)
 
     def work(progress: Progress) -> Matches:
         return bench.collection.match(

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from paremia.engine.collection import Collection
+from paremia.engine.expressions import Near
 from paremia.engine.hits import Hit
 from paremia.errors import InputError
 from paremia.web import answers, limits, requests
@@ -68,7 +69,6 @@ def compare(bench: Bench, asked: Annotated[requests.Compare, Query()]) -> answer
 
 
 @router.get("/expressions")
-def look_up_expression(bench: Bench, asked: Annotated[requests.Lookup, Query()]) -> list[answers.Expression]:
+def look_up_expression(bench: Bench, asked: Annotated[requests.Lookup, Query()]) -> list[Near]:
     """The collection's expressions that are nearest to any expression."""
-    found = bench.collection.expressions_near(asked.q, asked.k, language=asked.language)
-    return list(map(answers.Expression.model_validate, found))
+    return bench.collection.expressions_near(asked.q, asked.k, language=asked.language)

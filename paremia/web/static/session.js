@@ -28,6 +28,8 @@ export const session = {
 
   /** The languages that have models: the three that ship, and any other that the collection has vectors in. */
   get languages() {
-    return [...new Set(["fr", "en", "es", ...Object.keys(this.about.info.annotations).map((name) => name.split("_")[1])])];
+    return [
+      ...new Set(["fr", "en", "es", ...Object.keys(this.about.info.annotations).map((name) => name.split("_")[1])]),
+    ];
   },
 };

@@ -5,16 +5,19 @@ import { decimal, modelName, t } from "../i18n.js";
 import { session } from "../session.js";
 import { bar, statementBlock } from "./statement.js";
 
-export function facingPages(comparison, { brief = false } = {}) {
+// Words that add less than this never get the deepest colour, even if no others add more.
+const FULL_SHARE = 0.08;
+
+export function facingPages(comparison, versions = "readers") {
   const { words, parts } = comparison;
-  const strongest = Math.max(...words.map((word) => word.share));
+  const strongest = Math.max(FULL_SHARE, ...words.map((word) => word.share));
   const marks = comparison.marks.map((mark) => ({
     ...mark,
     strength: Math.max(...mark.words.map((place) => words[place].share)) / strongest,
   }));
   const page = (side) => {
     const compared = parts.map((part) => `${part.type}_${side === "a" ? part.query_language : part.language}`);
-    return statementBlock(comparison[side], { marks: marks.filter((mark) => mark.side === side), compared: brief && compared });
+    return statementBlock(comparison[side], { marks: marks.filter((mark) => mark.side === side), compared, versions });
   };
   return h("div.facing", { onmouseover: lightPartners }, page("a"), page("b"));
 }
@@ -23,7 +26,10 @@ export function facingPages(comparison, { brief = false } = {}) {
 function lightPartners({ target, currentTarget }) {
   const own = target.dataset.words?.split(" ") ?? [];
   for (const mark of currentTarget.querySelectorAll("mark")) {
-    mark.classList.toggle("partner", mark.dataset.words.split(" ").some((place) => own.includes(place)));
+    mark.classList.toggle(
+      "partner",
+      mark.dataset.words.split(" ").some((place) => own.includes(place)),
+    );
   }
 }
 
@@ -66,7 +72,7 @@ export function wordsTable({ words }) {
       h("td.pair", {}, quoted(a), " – ", quoted(b)),
       h("td.faint", {}, session.types.length > 1 && t(`type.${type}`)),
       h("td.wide", {}, bar(share / words[0].share, "word")),
-      h("td.number", {}, decimal(share)),
+      h("td.number", {}, decimal(share, 3)),
     ),
   );
   return h("table.parts", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, rows));

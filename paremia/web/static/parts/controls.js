@@ -15,6 +15,12 @@ export const textbox = (value, attributes) =>
 export const form = (kind, submit, ...children) =>
   h(`form.${kind}`, { onsubmit: (event) => (event.preventDefault(), submit()) }, children);
 
+/** Options that are at hand in a wide window, and folded away in a narrow one. */
+export const foldable = (kind, label, ...children) =>
+  h(`details.foldable.${kind}`, { open: matchMedia("(min-width: 56rem)").matches }, h("summary", {}, label), children);
+
+export const toolbar = (...children) => foldable("toolbar", t("app.options"), h("div.row", {}, children));
+
 /** `options` are [value, label]. A chosen value that is not among them, as from a shared address, is added. */
 export function select(options, chosen, attributes) {
   const all = !chosen || options.some(([value]) => value === chosen) ? options : [...options, [chosen, chosen]];
@@ -30,7 +36,7 @@ export const languageOptions = (none, codes = session.languages) => [
   ...codes.map((code) => [code, languageName(code)]),
 ];
 
-/** The annotation types and p. `values()` leaves out what is at the collection's default. */
+/** The annotation types, their language and p. `values()` leaves out what is at the collection's default. */
 export function scoringControls(params, onChange) {
   const chosen = params.getAll("types");
   const boxes = session.types.map((type) => checkbox(!chosen.length || chosen.includes(type), { value: type }));
@@ -49,14 +55,20 @@ export function scoringControls(params, onChange) {
     clearTimeout(timer);
     timer = setTimeout(() => slider.isConnected && onChange(), 120);
   });
+  const language = select(languageOptions(t("scoring.anyLanguage")), params.get("languages"), { onchange: onChange });
   const types = boxes.map((box) => check(t(`type.${box.value}`), box));
   const ends = h("div.ends", {}, h("span", {}, "Word2Vec"), shown, h("span", {}, "WikiRI"));
   return {
     elements: [
       boxes.length > 1 && h("fieldset", {}, h("legend", {}, t("scoring.types")), types),
+      field(t("scoring.language"), language),
       h("fieldset.slider", { title: t("scoring.help") }, h("legend", {}, t("scoring.p")), slider, ends),
     ],
-    values: () => ({ types: ticked().length < boxes.length ? ticked() : [], p: isSet ? slider.value : null }),
+    values: () => ({
+      types: ticked().length < boxes.length ? ticked() : [],
+      languages: language.value,
+      p: isSet ? slider.value : null,
+    }),
   };
 }
 

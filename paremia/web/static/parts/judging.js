@@ -13,7 +13,7 @@ export const RELATIONS = ["same saying", "variant", "same lesson", "opposite"];
 export function verdictLabel({ verdict, relation, status }) {
   return [
     h(`span.verdict.${verdict}`, {}, t(`verdict.${verdict}.done`)),
-    relation && ` ${t(`relation.${relation}`)}`,
+    relation && ` · ${t(`relation.${relation}`)}`,
     status !== "current" && [" ", h("span.flag", {}, t(`verdict.${status}`))],
   ];
 }

@@ -12,8 +12,19 @@ export function matchControls(params, onChange) {
   const label = (name) => (name === "source" || name === "language" ? t(`field.${name}`).toLowerCase() : name);
   const fields = names.map((name) => [name, t("match.across", { name: label(name) })]);
   const across = select([["", t("match.any")], ...fields], params.get("across"), { onchange: onChange });
-  const k = select(["1", "3", "5", "10"].map((n) => [n, n]), params.get("k") ?? "5", { onchange: onChange });
-  const least = h("input", { type: "number", min: 0, max: 1, step: 0.05, value: params.get("min_score"), onchange: onChange });
+  const k = select(
+    ["1", "3", "5", "10"].map((n) => [n, n]),
+    params.get("k") ?? "5",
+    { onchange: onChange },
+  );
+  const least = h("input", {
+    type: "number",
+    min: 0,
+    max: 1,
+    step: 0.05,
+    value: params.get("min_score"),
+    onchange: onChange,
+  });
   const values = () => ({ across: across.value || null, k: k.value, min_score: least.value || null });
   return {
     elements: [field(t("match.pairs"), across), field(t("match.k"), k), field(t("match.least"), least)],

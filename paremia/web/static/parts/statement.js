@@ -13,48 +13,60 @@ function marked(text, marks) {
   const runs = marks.flatMap(({ start, end, words, strength }) => {
     const before = letters.slice(at, start).join("");
     at = end;
-    return [before, h("mark", { "--strength": strength, "data-words": words.join(" ") }, letters.slice(start, end).join(""))];
+    return [
+      before,
+      h("mark", { "--strength": strength, "data-words": words.join(" ") }, letters.slice(start, end).join("")),
+    ];
   });
   return [runs, letters.slice(at).join("")];
 }
 
-/** Of each type, the annotation in a language that was compared, or else in the reader's. */
-function chosenAnnotations(statement, compared) {
-  return TYPES.flatMap((type) => {
-    const own = Object.keys(statement.annotations).filter((name) => name.startsWith(`${type}_`));
-    if (!compared) return own;
-    const wanted = [...compared, `${type}_${locale}`];
-    return wanted.find((name) => own.includes(name)) ?? own.slice(0, 1);
-  }).filter((name) => statement.annotations[name] !== statement.text);
+/** A type's annotations: first the one that was compared, then the one in the reader's language, then the others. */
+function ranked({ annotations, text }, type, compared) {
+  const own = Object.keys(annotations).filter((name) => name.startsWith(`${type}_`) && annotations[name] !== text);
+  return [...new Set([...compared, `${type}_${locale}`, ...own])].filter((name) => own.includes(name));
 }
 
-export function provenance({ source, language, id, metadata }, withMetadata) {
+function provenance({ source, language, id, metadata }, withMetadata) {
   const extra = withMetadata ? Object.entries(metadata).map(([key, value]) => [quoted(key), ": ", quoted(value)]) : [];
-  const items = [h("cite", {}, quoted(source)), languageName(language), quoted(id), ...extra];
-  return h("p.provenance", {}, items.map((item, place) => [place > 0 && " · ", item]));
+  const name = languageName(language);
+  const items = [h("cite", {}, quoted(source)), name !== source && name, quoted(id), ...extra].filter(Boolean);
+  return h(
+    "p.provenance",
+    {},
+    items.map((item, place) => [place > 0 && " · ", item]),
+  );
 }
 
-/** With `compared`, a list of annotation names, one annotation of each type is shown. Without it, all are. */
-export function statementBlock(statement, { marks = [], compared, withMetadata = true } = {}) {
-  const passage = (field, text) => marked(text, marks.filter((mark) => mark.field === field));
-  const names = chosenAnnotations(statement, compared);
+/** `versions` is which of a type's annotations are shown: the `first`, the `readers` too, or `all`. */
+export function statementBlock(statement, { marks = [], compared = [], versions = "first", withMetadata = true } = {}) {
+  const passage = (field, text) =>
+    marked(
+      text,
+      marks.filter((mark) => mark.field === field),
+    );
+  const isShown = (name, place) =>
+    !place || versions === "all" || (versions === "readers" && name.endsWith(`_${locale}`));
   // An annotation that repeats the text is not shown, so its marks go on the text.
   const twin = marks.find(({ field }) => field === "text" || statement.annotations[field] === statement.text)?.field;
-  const glosses = names.map((name) => {
+  const gloss = (name, place) => {
     const [type, language] = name.split("_");
+    const code = h("abbr", { title: languageName(language) }, language);
     return [
-      h("dt", {}, t(`type.${type}`), " ", h("abbr", { title: languageName(language) }, language)),
+      h(place ? "dt.version" : "dt", {}, h(place ? "span.unseen" : "span", {}, t(`type.${type}`)), " ", code),
       h("dd", { dir: "auto", lang: language }, passage(name, statement.annotations[name])),
     ];
-  });
+  };
+  const glosses = TYPES.flatMap((type) => ranked(statement, type, compared).filter(isShown).map(gloss));
   return h(
     "div.statement",
     {},
     statement.text && h("p.saying", { dir: "auto", lang: statement.language }, passage(twin, statement.text)),
-    names.length && h("dl.glosses", {}, glosses),
+    glosses.length && h("dl.glosses", {}, glosses),
     provenance(statement, withMetadata),
   );
 }
 
-export const bar = (share, kind = "") => h("span", { class: `bar ${kind}`, "--share": Math.max(0, Math.min(1, share)) });
+export const bar = (share, kind = "") =>
+  h("span", { class: `bar ${kind}`, "--share": Math.max(0, Math.min(1, share)) });
 export const scoreBadge = (score) => h("div.score", { title: t("compare.score") }, decimal(score), bar(score));

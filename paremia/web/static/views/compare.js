@@ -5,7 +5,7 @@ import { get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { t } from "../i18n.js";
 import { facingPages, partsTable, wordsTable } from "../parts/comparison.js";
-import { exporter, field, scoringControls, textbox } from "../parts/controls.js";
+import { check, checkbox, exporter, field, scoringControls, textbox, toolbar } from "../parts/controls.js";
 import { judgingForm } from "../parts/judging.js";
 import { statementBlock, textOf } from "../parts/statement.js";
 import { empty, filler } from "../parts/states.js";
@@ -54,6 +54,7 @@ export default function compare(root, params) {
   const shown = h("div");
   const show = filler(shown);
   const scoring = scoringControls(params, run);
+  const everything = checkbox(false, { onchange: run });
   const under = (id, kept) =>
     h(
       "p.actions",
@@ -69,7 +70,7 @@ export default function compare(root, params) {
       const comparison = await get("compare", asked);
       const tables = () => [partsTable(comparison, asked.types), comparison.words.length && wordsTable(comparison)];
       return [
-        facingPages(comparison),
+        facingPages(comparison, everything.checked ? "all" : "readers"),
         h("div.halves.under", {}, under(a, { b }), under(b, { a })),
         comparison.score === null
           ? empty(t("compare.nothing"), t("compare.nothingHelp"))
@@ -78,6 +79,11 @@ export default function compare(root, params) {
     });
   }
 
-  fill(root, h("div.row.toolbar", {}, scoring.elements), shown, a !== b && judgingForm(a, b));
+  fill(
+    root,
+    toolbar(scoring.elements, check(t("compare.everything"), everything)),
+    shown,
+    a !== b && judgingForm(a, b),
+  );
   run();
 }

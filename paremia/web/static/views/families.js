@@ -4,7 +4,8 @@ import { remember } from "../address.js";
 import { get } from "../api.js";
 import { fill, h, quoted } from "../dom.js";
 import { languageName, t } from "../i18n.js";
-import { button, exporter, field, textbox } from "../parts/controls.js";
+import { backbone } from "../parts/backbone.js";
+import { button, exporter, field, textbox, toolbar } from "../parts/controls.js";
 import { familyArcs, neighbourList } from "../parts/family-arcs.js";
 import { familyMap } from "../parts/family-map.js";
 import { matchControls } from "../parts/matching.js";
@@ -36,14 +37,21 @@ export default function families(root, params) {
   const match = matchControls(params, () => turnTo(0));
   const contains = textbox(params.get("contains"), { type: "search", onchange: () => turnTo(0) });
   const record = () =>
-    root.isConnected && remember("families", { ...match.values(), contains: contains.value, offset: offset || null, family: chosen || null });
+    root.isConnected &&
+    remember("families", {
+      ...match.values(),
+      contains: contains.value,
+      offset: offset || null,
+      family: chosen || null,
+    });
 
   function page(found, id) {
     const { tint, legend } = colours();
     const detail = h("section.detail");
     const map = familyMap(found, tint, (number) => {
       choose(number);
-      detail.scrollIntoView({ block: "nearest" });
+      detail.scrollTo(0, 0);
+      if (detail.offsetLeft <= map.element.offsetLeft) detail.scrollIntoView();
     });
 
     function choose(number) {
@@ -53,7 +61,7 @@ export default function families(root, params) {
       const { size, members } = family;
       const count = t(size > members.length ? "families.some" : "count.statements", { n: size, shown: members.length });
       const title = h("h2", {}, t("families.number", { number: `${chosen}` }), " ", h("span.faint", {}, count));
-      fill(detail, title, familyArcs(family, tint), h("p.hint", {}, t("families.arcs")), neighbourList(family));
+      fill(detail, title, h("p.hint", {}, t("families.arcs")), familyArcs(family, tint), neighbourList(family));
     }
 
     choose(chosen);
@@ -63,9 +71,14 @@ export default function families(root, params) {
       end < found.total && button(t("page.next"), () => turnTo(end), "link"),
     ];
     const overview = [
-      h("div.summary", {}, h("p", {}, t("families.range", { from: offset + 1, to: end, n: found.total })), h("p.actions", {}, pager)),
-      map.element,
+      h(
+        "div.summary",
+        {},
+        h("p", {}, t("families.range", { from: offset + 1, to: end, n: found.total })),
+        h("p.actions", {}, pager),
+      ),
       legend,
+      map.element,
       h("p.hint", {}, t("families.help")),
       exporter(`${id}/families`, { contains: contains.value }, { label: t("export.families") }),
       exporter(`${id}/pairs`, {}, { label: t("export.pairs"), graph: true }),
@@ -78,10 +91,11 @@ export default function families(root, params) {
     show(async (interim) => {
       const id = await match.run(interim);
       const found = await get(`matches/${id}/families`, { contains: contains.value.trim(), offset, limit: PAGE });
+      for (const family of found.families) Object.assign(family, backbone(family));
       return found.families.length ? page(found, id) : empty(t("families.none"), t("families.noneHelp"));
     });
   }
 
-  fill(root, h("div.row.toolbar", {}, field(t("option.contains"), contains), match.elements), body);
+  fill(root, toolbar(field(t("option.contains"), contains), match.elements), body);
   run();
 }

@@ -9,13 +9,25 @@ import { filler, jobProgress, problem, progress } from "../parts/states.js";
 import { session } from "../session.js";
 
 const RUNNING = "paremia.import";
-const ENCODINGS = ["utf-8", "utf-16", "windows-1252", "macintosh", "windows-1250", "windows-1253", "windows-1255", "windows-1256"];
+const ENCODINGS = [
+  "utf-8",
+  "utf-16",
+  "windows-1252",
+  "macintosh",
+  "windows-1250",
+  "windows-1253",
+  "windows-1255",
+  "windows-1256",
+];
 
 function report(result, isTrial) {
   const counts = ["added", "changed", "unchanged", "removed"]
     .filter((name) => name === "added" || result[name])
-    .map((name) => h("li", {}, h("strong", {}, t("count.plain", { n: result[name] })), t(`report.${name}`, { n: result[name] })));
-  const some = (key, ids) => ids.length && [t(key, { n: ids.length }), " ", quoted(ids.slice(0, 5).join(", ")), ids.length > 5 && "…"];
+    .map((name) =>
+      h("li", {}, h("strong", {}, t("count.plain", { n: result[name] })), t(`report.${name}`, { n: result[name] })),
+    );
+  const some = (key, ids) =>
+    ids.length && [t(key, { n: ids.length }), " ", quoted(ids.slice(0, 5).join(", ")), ids.length > 5 && "…"];
   const guessed = Object.entries(result.identified).map(([code, n]) => `${languageName(code)} (${n})`);
   const remarks = [
     guessed.length && t("report.identified", { languages: guessed.join(", ") }),
@@ -23,7 +35,10 @@ function report(result, isTrial) {
     !result.removed && some("report.gone", result.gone),
     ...result.notes,
   ].filter(Boolean);
-  const next = [h("a.button.primary", { href: "#search" }, t("view.search")), h("a.button", { href: "#review" }, t("view.review"))];
+  const next = [
+    h("a.button.primary", { href: "#search" }, t("view.search")),
+    h("a.button", { href: "#review" }, t("view.review")),
+  ];
   return h(
     "section.report",
     {},
@@ -65,7 +80,9 @@ function ruleControls(name) {
     flags: Object.entries(flags).map(([key, control]) => check(label(key), control)),
     values: () =>
       Object.fromEntries([
-        ...Object.entries(controls).filter(([, { value }]) => value.trim()).map(([key, { value }]) => [key, value.trim()]),
+        ...Object.entries(controls)
+          .filter(([, { value }]) => value.trim())
+          .map(([key, { value }]) => [key, value.trim()]),
         ...Object.entries(flags).map(([key, { checked }]) => [key, checked]),
       ]),
   };
@@ -77,7 +94,9 @@ function preparation({ id, name }, start) {
   const [table, sheetField] = [h("div"), h("div")];
   const show = filler(table);
   const reread = () => (columns.clear(), look());
-  const encoding = select([["", t("search.detect")], ...ENCODINGS.map((name) => [name, name])], "", { onchange: reread });
+  const encoding = select([["", t("search.detect")], ...ENCODINGS.map((name) => [name, name])], "", {
+    onchange: reread,
+  });
   const sentences = checkbox(false, { onchange: reread });
   let sheet;
   const layout = () => ({
@@ -102,13 +121,21 @@ function preparation({ id, name }, start) {
     await show(async () => {
       const preview = await post(`uploads/${id}/preview`, layout());
       if (!sheet && preview.sheets.length > 1) {
-        sheet = select([["", t("import.allSheets")], ...preview.sheets.map((name) => [name, name])], "", { onchange: reread });
+        sheet = select([["", t("import.allSheets")], ...preview.sheets.map((name) => [name, name])], "", {
+          onchange: reread,
+        });
         fill(sheetField, field(t("option.sheet"), sheet));
       }
       const isUndecided = preview.columns.some((column) => !column.target);
       for (const control of buttons) control.disabled = isUndecided || !preview.rows || Boolean(preview.problem);
       return [
-        h("p.hint", {}, t(preview.more ? "import.manyRows" : "import.rows", { n: preview.rows }), " ", preview.rows && t("import.check")),
+        h(
+          "p.hint",
+          {},
+          t(preview.more ? "import.manyRows" : "import.rows", { n: preview.rows }),
+          " ",
+          preview.rows && t("import.check"),
+        ),
         preview.rows && mappingTable(preview.columns, (header, target) => remap(header, target, preview.columns)),
         preview.notes.map((note) => h("p.hint", {}, note)),
         (isUndecided || preview.problem) && problem({ message: preview.problem ?? t("import.decide"), status: 400 }),

@@ -5,7 +5,7 @@ import { get, post } from "../api.js";
 import { fill, h, quoted } from "../dom.js";
 import { decimal, t } from "../i18n.js";
 import { facingPages, partsTable } from "../parts/comparison.js";
-import { button, exporter, field, reviewerField, textbox } from "../parts/controls.js";
+import { button, exporter, field, reviewerField, textbox, toolbar } from "../parts/controls.js";
 import { RELATIONS, VERDICTS, verdictLabel } from "../parts/judging.js";
 import { matchControls } from "../parts/matching.js";
 import { empty, filler, problem, progress } from "../parts/states.js";
@@ -104,15 +104,19 @@ function desk(queue, signal) {
   function drawPair(pair) {
     const { comparison, mutual, a, b } = pair;
     const scored = comparison.score !== null;
-    const about = [scored && h("strong", {}, `${t("compare.score")} ${decimal(comparison.score)}`), mutual && ` · ${t("review.mutual")}`];
+    const about = [
+      scored && h("strong", {}, `${t("compare.score")} ${decimal(comparison.score)}`),
+      mutual && ` · ${t("review.mutual")}`,
+    ];
     const parts = scored && h("details", {}, h("summary", {}, t("review.why")), partsTable(comparison));
     const open = h("a", { href: link("compare", { a, b }) }, t("view.compare"));
-    return [h("div.summary", {}, h("p", {}, about), open), facingPages(comparison, { brief: true }), parts];
+    return [h("div.summary", {}, h("p", {}, about), open), facingPages(comparison), parts];
   }
 
   function drawEnd() {
     if (!queue.total) return empty(t("review.noPairs"), t("review.noPairsHelp"));
-    if (!queue.skipped.size) return empty(t("review.done"), t("review.doneHelp"), h("a", { href: "#verdicts" }, t("view.verdicts")));
+    if (!queue.skipped.size)
+      return empty(t("review.done"), t("review.doneHelp"), h("a", { href: "#verdicts" }, t("view.verdicts")));
     const again = button(t("review.again"), () => act(() => queue.skipped.clear()));
     return empty(t("review.end"), t("review.skipped", { n: queue.skipped.size }), again);
   }
@@ -143,9 +147,18 @@ function desk(queue, signal) {
   }
 
   const report = (lead, verdict) =>
-    fill(last, lead, verdictLabel(verdict), " · ", quoted(verdict.a_text || verdict.a), " — ", quoted(verdict.b_text || verdict.b));
+    fill(
+      last,
+      lead,
+      verdictLabel(verdict),
+      " · ",
+      quoted(verdict.a_text || verdict.a),
+      " — ",
+      quoted(verdict.b_text || verdict.b),
+    );
   const judge = (verdict) =>
-    queue.pairs[0]?.comparison && act(async () => report("", await queue.judge({ verdict, relation, note: note.value })));
+    queue.pairs[0]?.comparison &&
+    act(async () => report("", await queue.judge({ verdict, relation, note: note.value })));
   const skip = () => queue.pairs.length && act(() => queue.skip());
   const undo = () => act(async () => report(`${t("review.undone")} `, await queue.undo()));
   const verdictButtons = VERDICTS.map((name) => keyed(KEYS[name], t(`verdict.${name}`), () => judge(name), name));
@@ -173,7 +186,7 @@ function desk(queue, signal) {
       h("fieldset", {}, h("legend", {}, t("verdict.relation")), chips),
       h("div.grow", {}, field([t("verdict.note"), " ", h("kbd", { "aria-hidden": "true" }, "N")], note)),
     ),
-    h("div.row", {}, verdictButtons, h("span.grow"), skipButton, keyed("z", t("review.undo"), undo)),
+    h("div.row.verdict-keys", {}, verdictButtons, h("span.grow"), skipButton, keyed("z", t("review.undo"), undo)),
     last,
   );
   return [meter, card, controls, exporter(`${queue.id}/pairs`, {}, { label: t("export.pairs"), graph: true })];
@@ -198,6 +211,8 @@ export default function review(root, params, signal) {
     });
   }
 
-  fill(root, h("div.row.toolbar", {}, match.elements, h("span.grow"), reviewerField(start)), body);
+  const options = toolbar(match.elements, h("span.grow"), reviewerField(start));
+  options.open ||= !session.reviewer;
+  fill(root, options, body);
   start();
 }

@@ -4,9 +4,19 @@ import { link, remember } from "../address.js";
 import { get } from "../api.js";
 import { fill, h, quoted } from "../dom.js";
 import { languageName, t } from "../i18n.js";
-import { button, exporter, field, form, languageOptions, scoringControls, select, textbox } from "../parts/controls.js";
+import {
+  button,
+  exporter,
+  field,
+  foldable,
+  form,
+  languageOptions,
+  scoringControls,
+  select,
+  textbox,
+} from "../parts/controls.js";
 import { scoreBadge, statementBlock } from "../parts/statement.js";
-import { empty, filler, problem } from "../parts/states.js";
+import { empty, filler } from "../parts/states.js";
 import { session } from "../session.js";
 
 const PAGE = 20;
@@ -15,19 +25,33 @@ const MOST = 1000;
 function filterControls(params, onchange) {
   const { sources, languages, fields } = session.about.info;
   const choice = (name, options) => select(options, params.get(name), { onchange });
-  const source = choice("source", [["", t("search.all")], ...Object.keys(sources).slice(0, 500).map((name) => [name, name])]);
+  const source = choice("source", [
+    ["", t("search.all")],
+    ...Object.keys(sources)
+      .slice(0, 500)
+      .map((name) => [name, name]),
+  ]);
   const written = choice("written", languageOptions(t("search.all"), Object.keys(languages)));
   const contains = textbox(params.get("contains"), { onchange });
   const where = textbox(params.getAll("where").join("; "), { onchange, placeholder: "year<1400; book!=Job" });
-  const typed = () => where.value.split(";").map((filter) => filter.trim()).filter(Boolean);
+  const typed = () =>
+    where.value
+      .split(";")
+      .map((filter) => filter.trim())
+      .filter(Boolean);
   return {
-    contains,
     elements: [
       field(t("field.source"), source),
       field(t("search.written"), written),
       field(t("option.contains"), contains),
       field(t("search.where"), where),
-      h("p.hint", {}, t("search.fields"), " ", fields.slice(0, 30).map((name, place) => [place > 0 && ", ", quoted(name)])),
+      h(
+        "p.hint",
+        {},
+        t("search.fields"),
+        " ",
+        fields.slice(0, 30).map((name, place) => [place > 0 && ", ", quoted(name)]),
+      ),
     ],
     address: () => ({ source: source.value, written: written.value, contains: contains.value.trim(), where: typed() }),
     values: () => ({
@@ -38,10 +62,14 @@ function filterControls(params, onchange) {
 }
 
 function entry(hit, against, scoring) {
-  const compared = hit.parts?.map((part) => `${part.type}_${part.language}`) ?? [];
+  const compared = hit.parts?.map((part) => `${part.type}_${part.language}`);
   const actions = [
     h("a", { href: link("search", { similar: hit.id, ...scoring }) }, t("search.similar")),
-    h("a", { href: link("compare", against ? { a: against, b: hit.id, ...scoring } : { a: hit.id }) }, t("view.compare")),
+    h(
+      "a",
+      { href: link("compare", against ? { a: against, b: hit.id, ...scoring } : { a: hit.id }) },
+      t("view.compare"),
+    ),
   ];
   return h(
     "li.entry",
@@ -63,7 +91,11 @@ export default function search(root, params) {
   let similar = params.get("similar");
   let k = Number(params.get("k")) || PAGE;
   const change = () => ((k = PAGE), run());
-  const phrase = textbox(params.get("q"), { type: "search", "aria-label": t("search.phrase"), placeholder: t("search.prompt") });
+  const phrase = textbox(params.get("q"), {
+    type: "search",
+    "aria-label": t("search.phrase"),
+    placeholder: t("search.prompt"),
+  });
   const language = select(languageOptions(t("search.detect")), params.get("language"), {
     "aria-label": t("search.language"),
     onchange: change,
@@ -74,33 +106,32 @@ export default function search(root, params) {
   const show = filler(results);
   const announcement = h("p.unseen", { role: "status" });
 
-  function byWording() {
-    [filters.contains.value, phrase.value] = [phrase.value, ""];
-    run(true);
-  }
-
   function list(found, summary, exports) {
     fill(announcement, t("count.statements", { n: found.length }));
     if (!found.length) return empty(t("search.none"), t("search.noneHelp"));
     const more = () => ((k = Math.min(MOST, k + 2 * PAGE)), run());
     return [
       h("div.summary", {}, h("p", {}, summary), exports),
-      h("ol.entries", {}, found.map((hit) => entry(hit, similar, scoring.values()))),
+      h(
+        "ol.entries",
+        {},
+        found.map((hit) => entry(hit, similar, scoring.values())),
+      ),
       found.length === k && k < MOST && button(t("search.more"), more),
     ];
   }
 
-  async function leaf() {
-    const found = await get("statements", { ...filters.values(), limit: k });
+  async function leaf(selection) {
+    const found = await get("statements", { ...selection, limit: k });
     const summary = t(found.length < k ? "count.statements" : "search.first", { n: found.length });
-    return list(found, summary, exporter("statements", filters.values(), { label: t("export.all") }));
+    return list(found, summary, exporter("statements", selection, { label: t("export.all") }));
   }
 
   async function rank(asked) {
     const { hits, reading, statement } = await get("search", asked);
     const summary = [t("search.nearest", { n: hits.length }), reading && readingNote(reading)];
     return [
-      statement && h("section.subject", {}, h("h2", {}, t("search.similarTo")), statementBlock(statement, { compared: [] })),
+      statement && h("section.subject", {}, h("h2", {}, t("search.similarTo")), statementBlock(statement)),
       list(hits, summary, exporter("hits", asked)),
     ];
   }
@@ -111,19 +142,19 @@ export default function search(root, params) {
     const asked = { q, similar, language: language.value, ...scoring.values() };
     remember("search", { ...asked, ...filters.address(), k: k === PAGE ? null : k }, isStep);
     const ranked = () =>
-      rank({ ...asked, ...filters.values(), k }).catch((error) => {
-        if (!q || error.status !== 400) throw error;
-        return [problem(error), error.message.includes("--contains") && button(t("search.byWording"), byWording)];
+      rank({ ...asked, ...filters.values(), k }).catch(async (error) => {
+        // The server proposes --contains for a phrase in a language that no model covers.
+        if (!q || filters.values().contains || !error.message.includes("--contains")) throw error;
+        return [h("p.lead", {}, t("search.byWording")), await leaf({ ...filters.values(), contains: q })];
       });
-    show(q || similar ? ranked : leaf);
+    show(q || similar ? ranked : () => leaf(filters.values()));
   }
 
   const submit = () => ((k = PAGE), (similar = null), run(true));
-  const isWide = matchMedia("(min-width: 56rem)").matches;
   fill(
     root,
     form("query", submit, phrase, language, h("button.primary", {}, t("search.go"))),
-    h("details.margin", { open: isWide }, h("summary", {}, t("search.options")), scoring.elements, filters.elements),
+    foldable("margin", t("search.options"), scoring.elements, filters.elements),
     results,
     announcement,
   );

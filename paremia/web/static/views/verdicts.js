@@ -13,14 +13,26 @@ const PAGE = 50;
 
 function tuningTable(tuned) {
   const { info } = session.about;
-  const row = (name, now, learned) => h("tr", {}, h("th", { scope: "row" }, name), h("td.number", {}, now), h("td.number", {}, learned));
+  const row = (name, now, learned) =>
+    h("tr", {}, h("th", { scope: "row" }, name), h("td.number", {}, now), h("td.number", {}, learned));
   const weights = Object.entries(tuned.weights)
     .filter(([name]) => name in info.models || session.types.includes(name))
-    .map(([name, weight]) => row(has(`type.${name}`) ? t(`type.${name}`) : modelName(name), decimal(info.weights[name]), decimal(weight)));
+    .map(([name, weight]) =>
+      row(has(`type.${name}`) ? t(`type.${name}`) : modelName(name), decimal(info.weights[name]), decimal(weight)),
+    );
   return h(
     "table.parts",
     {},
-    h("thead", {}, h("tr", {}, h("td"), ["tune.now", "tune.learned"].map((key) => h("th.number", { scope: "col" }, t(key))))),
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        h("td"),
+        ["tune.now", "tune.learned"].map((key) => h("th.number", { scope: "col" }, t(key))),
+      ),
+    ),
     h("tbody", {}, row("p", decimal(info.p), decimal(tuned.p)), weights),
     h("tfoot", {}, row(t("tune.agreement"), percent(tuned.before), percent(tuned.after))),
   );
@@ -47,7 +59,14 @@ function tuning(whose) {
         button(t("tune.apply"), apply, gains ? "primary" : "plain"),
       ];
     });
-  return h("section", {}, h("h2", {}, t("tune.title")), h("p.hint", {}, t("tune.help")), button(t("tune.run"), learn), outcome);
+  return h(
+    "section",
+    {},
+    h("h2", {}, t("tune.title")),
+    h("p.hint", {}, t("tune.help")),
+    button(t("tune.run"), learn),
+    outcome,
+  );
 }
 
 function importing(onDone) {
@@ -60,7 +79,14 @@ function importing(onDone) {
       onDone();
       return h("p.success", {}, t("verdicts.added", { n: added }));
     });
-  return h("section", {}, h("h2", {}, t("verdicts.import")), h("p.hint", {}, t("verdicts.importHelp")), filePicker(t("import.choose"), add), outcome);
+  return h(
+    "section",
+    {},
+    h("h2", {}, t("verdicts.import")),
+    h("p.hint", {}, t("verdicts.importHelp")),
+    filePicker(t("import.choose"), add),
+    outcome,
+  );
 }
 
 export default function verdicts(root, params) {
@@ -82,7 +108,11 @@ export default function verdicts(root, params) {
       "li",
       {},
       h("div.summary", {}, about, h("p.actions", {}, actions)),
-      h("div.halves", {}, [a_text || a, b_text || b].map((text) => h("p.saying", { dir: "auto" }, text))),
+      h(
+        "div.halves",
+        {},
+        [a_text || a, b_text || b].map((text) => h("p.saying", { dir: "auto" }, text)),
+      ),
       note && h("p.note", { dir: "auto" }, note),
     );
   }
@@ -92,7 +122,12 @@ export default function verdicts(root, params) {
     show(async () => {
       await change?.();
       const found = await get("verdicts", { ...whose(), offset, limit: PAGE });
-      if (!found.total) return empty(t("verdicts.none"), t("verdicts.noneHelp"), h("a.button.primary", { href: "#review" }, t("view.review")));
+      if (!found.total)
+        return empty(
+          t("verdicts.none"),
+          t("verdicts.noneHelp"),
+          h("a.button.primary", { href: "#review" }, t("view.review")),
+        );
       const counts = VERDICTS.map((name) => t(`verdicts.${name}`, { n: found.counts[name] ?? 0 })).join(" · ");
       const pager = [
         offset > 0 && button(t("page.previous"), () => turnTo(offset - PAGE), "link"),
@@ -106,6 +141,16 @@ export default function verdicts(root, params) {
     });
   }
 
-  fill(root, listing, h("div.margin", {}, check(t("verdicts.mine"), mine), tuning(whose), importing(() => turnTo(0))));
+  fill(
+    root,
+    listing,
+    h(
+      "div.margin",
+      {},
+      check(t("verdicts.mine"), mine),
+      tuning(whose),
+      importing(() => turnTo(0)),
+    ),
+  );
   run();
 }
