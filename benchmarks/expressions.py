@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import spearmanr
 
 import paremia
 from benchmarks.tasks import DATA, in_half, read_tsv
@@ -20,7 +21,7 @@ from paremia.indexes.store import scan
 from paremia.models.arrays import best, unit
 from paremia.models.classic import Classic
 from paremia.models.collocations import collocations
-from paremia.models.sememes import StarterModel
+from paremia.models.sememes import StarterModel, degree
 from paremia.models.sememes.metrics import average_precisions
 from paremia.models.sememes.pairs import sememe_matrix
 from paremia.models.terms import words
@@ -71,6 +72,10 @@ def compare(data, half):
     low, high = _interval(composed - max(plain, key=np.mean), labels)
     print(f"\nComposed less the better addition, first column: {low:+.1f} to {high:+.1f} (95%, resampling label sets).")
     print(f"MAP of the predicted sememes: {_mean_average_precision(model, texts, labels):.1f}")
+    lexicon = {row["word"]: row["sememes"].split() for row in read_tsv(data / "sememe" / "hownet.senses.en.tsv")}
+    rule = [degree(own, [lexicon[word] for word in text.split()]) for text, own in zip(texts, labels, strict=True)]
+    pairs = [(x.degree, y) for x, y in zip(model.predict(texts, 1, language="en"), rule, strict=True) if x.sememes]
+    print(f"Estimated degree against the rule on gold sememes: Spearman {spearmanr(pairs).statistic:.2f}")
 
 
 def _interval(gains, labels):

@@ -72,6 +72,8 @@ def near(
         print_results(output_format, objects, header, rows)
     if not hits:
         say(f"No expression recurs in this collection yet. List your own with: paremia mwe index {db} FILE")
+    elif not any(hit.shared for _, hit in hits):
+        say("None of these shares a sememe with the query. Are its words spelt right, and is its --language?")
     elif output_format is Format.table:
         say("Sememes and degrees (0 for an idiom, 3 if literal) are predicted.")
 

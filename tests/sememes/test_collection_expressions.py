@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 import paremia
@@ -137,9 +138,7 @@ def test_a_collection_without_expressions_says_how_to_get_them(tmp_path):
 
 def test_vectors_of_another_composition_model_are_never_compared(sayings, monkeypatch):
     current = Composer.load()
-    arrays = current.arrays
-    monkeypatch.setattr(current, "about", type(current.about)(current.about.space, "newer", current.about.sememes))
-    assert current.arrays is arrays
+    monkeypatch.setattr(current, "about", replace(current.about, checksum="newer"))
     with pytest.raises(ModelError, match="mwe index"):
         sayings.expressions_near("wise man")
     sayings.delete("n0")

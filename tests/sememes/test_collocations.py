@@ -50,8 +50,8 @@ def test_words_that_meet_by_chance_are_no_collocation():
 
 
 def test_the_limit_keeps_the_best_attested():
-    texts = [f"{word} iron will bend" for word in ("hot", "the hot", "a hot", "this hot")] + ["old dog", "an old dog"]
-    assert found([text.removesuffix(" will bend") for text in texts], limit=1) == ["hot iron"]
+    texts = ["hot iron", "the hot iron", "a hot iron", "this hot iron", "old dog", "an old dog"]
+    assert found(texts, limit=1) == ["hot iron"]
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["…", "\0", " "], ["one"], ["知足常乐", "١٢٣ 42 42"], ["İ ǅ ß"]])

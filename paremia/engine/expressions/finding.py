@@ -28,6 +28,7 @@ Listed = Iterable[str | tuple[str, str | None]]
 
 SAMPLE = 50_000
 """Collocations are sought in this many statements at most. Their uses are then found in all."""
+ALWAYS_ALLOWED = 10_000
 UNCOVERED = 500
 CHANGED_SHARE = 0.1
 
@@ -76,7 +77,9 @@ def discover(draft: Draft, embedder: Embedder, listed: Listed = (), forget: bool
     sampled[np.random.default_rng(0).permutation(len(numbers))[:SAMPLE]] = True
     draft.progress("Finding expressions", 0, None)
     sample = draft.store.read(reader.passages, numbers[sampled])
-    found = sorted({x.key: x for x in (*_collocations(sample), *_keyed(reader, kept[::-1]))}.values())
+    # One for every four statements keeps their cost a small share of the import's.
+    limit = min(max(len(numbers) // 4, ALWAYS_ALLOWED), limits.COLLOCATIONS)
+    found = sorted({x.key: x for x in (*_collocations(sample, limit), *_keyed(reader, kept[::-1]))}.values())
 
     draft.keys |= dict.fromkeys(draft.store.read(_stored_keys))
     file = None
@@ -116,14 +119,14 @@ def _keyed(reader: Reader, listed: Sequence[Spoken]) -> Iterator[Found]:
                     yield Found(key, length, text, language, True)
 
 
-def _collocations(sample: Sequence[Passage]) -> list[Found]:
+def _collocations(sample: Sequence[Passage], limit: int) -> list[Found]:
     found, scores = [], []
     for tokeniser, tokens, _, _ in sample:
-        best = collocations(tokeniser, tokens, limits.COLLOCATIONS)
+        best = collocations(tokeniser, tokens, limit)
         rows = zip(best.keys.tolist(), best.lengths.tolist(), best.texts, strict=True)
         found += [Found(*row, tokeniser.language, False) for row in rows]
         scores += best.scores.tolist()
-    return [found[place] for place in np.argsort(scores, kind="stable")[::-1][: limits.COLLOCATIONS].tolist()]
+    return [found[place] for place in np.argsort(scores, kind="stable")[::-1][:limit].tolist()]
 
 
 def _read(draft: Draft, reader: Reader, numbers: np.ndarray) -> Iterator[Passage]:

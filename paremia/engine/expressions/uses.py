@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -41,18 +42,18 @@ class Reader:
         self.tokenisers = {language: Tokeniser(model) for language, model in self.model.models.items()}
 
     def passages(self, transaction: Transaction, numbers: np.ndarray) -> list[Passage]:
-        by_name = defaultdict(list)
+        by_name: dict[str, dict[int, str]] = defaultdict(dict)
         for number in numbers.tolist():
             statement = decode_statement(transaction.get(numbered(STATEMENTS, number)))
             for name, text in self._embedder.texts(statement).items():
-                by_name[name] += (text, number)
+                by_name[name][number] = text
         passages = []
         for language, tokeniser in self.tokenisers.items():
-            found = [x for name, held in by_name.items() if split_annotation_name(name)[1] == language for x in held]
-            if found:
+            if found := [held for name, held in by_name.items() if split_annotation_name(name)[1] == language]:
                 places: dict[str, int] = {}
-                texts = np.array([places.setdefault(text, len(places)) for text in found[::2]])
-                passages.append(Passage(tokeniser, tokeniser.read(list(places)), texts, np.array(found[1::2])))
+                texts = np.array([places.setdefault(text, len(places)) for held in found for text in held.values()])
+                owners = np.fromiter(chain.from_iterable(found), np.int64)
+                passages.append(Passage(tokeniser, tokeniser.read(list(places)), texts, owners))
         return passages
 
 

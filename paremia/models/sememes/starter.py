@@ -31,7 +31,6 @@ HEAD_FIRST = frozenset({"fr", "es", "it", "pt", "ca", "gl", "oc", "ro", "ar", "h
 """The languages that put a noun before its modifiers."""
 
 _CHUNK = 512
-_OWN_SHARE = 0.4
 
 
 class About(msgspec.Struct, frozen=True):
@@ -72,7 +71,7 @@ class Composition:
         return self.words.known[self.members].any(1)
 
     def likeliest(self, count: int) -> list[list[int]]:
-        """Each expression's best sememes, best first. None where no word is known."""
+        """Each expression's best sememes, best first. Empty where no word is known."""
         logits, rows, ranked = self.logits.copy(), np.arange(len(self.logits)), []
         for _ in range(count):  # for so few, this is faster than a partition
             ranked.append(logits.argmax(1))
@@ -80,9 +79,8 @@ class Composition:
         return [row if known else [] for row, known in zip(np.array(ranked).T.tolist(), self.known, strict=True)]
 
     def degrees(self) -> list[float | None]:
-        """A word is taken to have the sememes whose share is near its best one's."""
-        sememes, shares = self.words.sememes[self.members], self.words.shares[self.members]
-        own = shares > _OWN_SHARE * shares.max(2, keepdims=True)
+        """None where no word is known."""
+        sememes, own = self.words.sememes[self.members], self.words.shares[self.members] > 0
         union = np.zeros(self.logits.shape, bool)
         union[np.nonzero(own)[0], sememes[own]] = True
         return [None if np.isnan(x) else x for x in expected_degrees(probabilities(self.logits), union).tolist()]
