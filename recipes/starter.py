@@ -31,7 +31,7 @@ EPOCHS = {"en": 5, "fr": 3, "es": 3}
 TERMS = 35_000
 DIMENSIONS = 384
 TAUGHT_TERMS = 30_000
-SYNONYMS, ROUND_TRIPS = 2.5, 0.8
+SYNONYMS, ROUND_TRIPS = 3.5, 1.2
 
 
 def read_table(path):

@@ -28,11 +28,11 @@ class Odds(NamedTuple):
     constant: float
 
 
-# Logistic fits to Wiktionary's French and English pairs.
-_TAUGHT = Odds(6.6, 1.7, 9.0, 1.8, -8.2)
-_UNTAUGHT = Odds(0.0, 3.8, 7.4, 4.3, -5.2)
-_SYNONYMS = Odds(6.6, 1.7, 6.0, 1.8, -5.5)
-_TRUST = {"guesses": 1.0, "parallel": 2.0, "list": 0.7, "doubt": 0.1}
+# The first two are logistic fits to Wiktionary's French and English pairs.
+_TAUGHT = Odds(7.5, 1.3, 9.2, 1.5, -9.05)
+_UNTAUGHT = Odds(0.0, 1.8, 7.3, 3.9, -4.6)
+_SYNONYMS = Odds(6.6, 1.7, 6.0, 1.8, -4.8)
+_TRUST = {"guesses": 1.0, "parallel": 1.5, "list": 0.7, "doubt": 0.1}
 _BLOCK = 1_024
 _FEWEST_ANCHORS = 10
 

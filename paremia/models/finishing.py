@@ -11,12 +11,12 @@ from paremia.models.lexicon import Lexicon
 from paremia.models.spelling import letter_vectors
 from paremia.models.word_model import MODELS, Finished
 
-_HALF_WEIGHT_FREQUENCY = 0.01
-_SPELLING = 1.1
-_OWN_MEANING = 0.2
-_OWN_SPELLING = 0.2
-_CENTRING = 1.3
-_WHITENING = 0.3
+_COMMON_FREQUENCY = 0.0015
+_SPELLING = 1.6
+_OWN_MEANING = 0.12
+_OWN_SPELLING = 0.3
+_CENTRING = 1.1
+_WHITENING = 0.5
 
 
 def standing_alone(
@@ -26,14 +26,13 @@ def standing_alone(
     dimensions = -(-max(dimensions, *(meanings.shape[1] for meanings in lexicon.meanings)) // 2) * 2
     random = np.random.default_rng(0)
     vectors = _SPELLING * letter_vectors(lexicon.terms, dimensions, len(MODELS))
-    weights = _rarities(lexicon)
     bags, maps = lexicon.rows(background), []
     for model, meanings in enumerate(lexicon.meanings):
         spread = np.linalg.qr(random.standard_normal((dimensions, meanings.shape[1]), dtype=np.float32))[0]
         directions = unit(vectors[:, model] + meanings @ spread.T)
         if related is not None:
             directions = unit(directions + related.astype(np.float32) @ directions)
-        weighted = _weighted(directions, weights, lexicon.frequencies)
+        weighted = _weighted(directions, lexicon.frequencies)
         maps.append(whitening(unit(bag_sums(bags, weighted)), _WHITENING) if bags else np.eye(dimensions))
         vectors[:, model] = weighted @ maps[-1]
     return Finished(lexicon.terms, lexicon.forms, lexicon.frequencies, vectors, np.array(maps, np.float32))
@@ -41,30 +40,23 @@ def standing_alone(
 
 def aligned(lexicon: Lexicon, table: sparse.csr_array, english: Finished) -> Finished:
     """A model in the English one's space: each term lies near its translations, as far as they are trusted."""
-    dimensions = english.vectors.shape[2]
-    vectors = letter_vectors(lexicon.terms, dimensions, len(MODELS))
-    theirs, trust = _rarities(english), table.sum(axis=1)
-    weights = _rarities(lexicon) * (1 - trust / 2) + (table @ theirs) / 2
+    vectors = letter_vectors(lexicon.terms, english.vectors.shape[2], len(MODELS))
     for model, meanings in enumerate(lexicon.meanings):
-        targets = english.vectors[:, model] / theirs[:, None]
+        targets = english.vectors[:, model] / _rarities(english.frequencies)[:, None]
         length = np.median(np.linalg.norm(targets, axis=1))
         translated = table @ targets / length
         own = _OWN_MEANING * unit(meanings @ rotation(meanings, translated))
         own += _OWN_SPELLING * unit(vectors[:, model] @ english.letter_maps[model])
-        vectors[:, model] = length * _weighted(unit(translated + own), weights, lexicon.frequencies, _ALIGNED_CENTRING)
+        vectors[:, model] = length * _weighted(unit(translated + own), lexicon.frequencies)
     return Finished(lexicon.terms, lexicon.forms, lexicon.frequencies, vectors, english.letter_maps)
 
 
-_ALIGNED_CENTRING = 1.0
+def _rarities(frequencies: np.ndarray) -> np.ndarray:
+    return np.sqrt(_COMMON_FREQUENCY / (_COMMON_FREQUENCY + frequencies)).astype(np.float32)
 
 
-def _rarities(terms: Lexicon | Finished) -> np.ndarray:
-    return (_HALF_WEIGHT_FREQUENCY / (_HALF_WEIGHT_FREQUENCY + terms.frequencies)).astype(np.float32)
-
-
-def _weighted(directions: np.ndarray, weights: np.ndarray, frequencies: np.ndarray, centring=None) -> np.ndarray:
+def _weighted(directions: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """Less the language's mean sentence, which would bring bland statements near to everything."""
-    mass = (weights * frequencies).astype(np.float32)
-    return ((directions - (centring or _CENTRING) * (mass @ directions) / mass.sum()) * weights[:, None]).astype(
-        np.float32
-    )
+    weights = _rarities(frequencies)
+    mass = weights * frequencies.astype(np.float32)
+    return (directions - _CENTRING * (mass @ directions) / mass.sum()) * weights[:, None]
