@@ -21,6 +21,11 @@ T = TypeVar("T")
 _OWN_FILES = {"data.mdb", "lock.mdb", "write.lock", SEGMENTS, views.INDEXES, ".DS_Store", "lost+found"}
 
 
+def _found(transaction: Transaction, manifest: Manifest) -> None:
+    if transaction.get(FORMAT_KEY) is None:  # another process may have come first
+        write_manifest(transaction, manifest)
+
+
 class _Unopened(NamedTuple):
     generation: bytes
     error: StorageError
@@ -66,7 +71,7 @@ class Database:
             raise InputError(f"{folder} exists and is not a collection. Name a new or empty folder for it.")
         with writer.turn(folder):
             with contextlib.closing(Store.open(folder)) as store:
-                store.write(lambda transaction: transaction.get(FORMAT_KEY) or write_manifest(transaction, manifest))
+                store.write(_found, manifest)
             sync(folder)
             sync(folder.parent)
 

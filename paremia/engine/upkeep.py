@@ -175,7 +175,8 @@ def _is_sound(folder: Path, file: SegmentFile) -> bool:
 
 
 def check(database: Database, progress: Progress) -> list[str]:
-    folder, repairs = database.folder, []
+    folder = database.folder
+    repairs: list[str] = []
     database.store.verify()
     if database.store.frozen:
         database.read(_check_records)

@@ -79,7 +79,7 @@ class SegmentWriter:
     def __init__(self, folder: Path) -> None:
         self.path = folder / secrets.token_hex(8)
         self._file = self.path.open("xb")
-        self._wording = tempfile.SpooledTemporaryFile(1 << 22, dir=folder)  # noqa: SIM115
+        self._wording = tempfile.SpooledTemporaryFile(1 << 22, dir=str(folder))  # noqa: SIM115
         self._codes_hash = xxhash.xxh3_64()
         self._integers = {name: array("q") for name in ("numbers", "positions", "patterns")}
         self._starts, self._wording_starts = array("q", [0]), array("q", [0])

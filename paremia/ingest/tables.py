@@ -181,7 +181,7 @@ def record_of(value: Any, place: str) -> Record:
     """A mapping from JSON or Python as a row. `annotations` and `metadata` may be nested, as in paremia's output."""
     if not isinstance(value, Mapping):
         raise InputError(f'{place}: expected an object such as {{"text": "…"}}, not {type(value).__name__}.')
-    flat = {}
+    flat: dict[Any, Any] = {}
     for key, item in value.items():
         if key in ("annotations", "metadata") and isinstance(item, Mapping):
             flat |= {f"meta:{inner}" if key == "metadata" else inner: cell for inner, cell in item.items()}

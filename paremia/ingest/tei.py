@@ -31,7 +31,8 @@ def _is_statement(element: Element) -> bool:
 
 def read_tei(path: Path) -> Iterator[Record]:
     """A note may stand before or after the statement that it points to, so the whole file is read first."""
-    records, apart = [], []
+    records: list[Record] = []
+    apart: list[Element] = []
     for element, language, title in _elements(path):
         if _is_statement(element):
             records.append(_record(element, language, title, f"{path.name}, statement {len(records) + 1}"))

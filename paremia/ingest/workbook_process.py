@@ -1,4 +1,4 @@
-"""A script that prints a workbook as JSON lines: an object for each sheet, then an array for each of its rows.
+"""Prints a workbook as JSON lines: `[sheet, visible]`, then `[sheet, row number, *cells]` for each row.
 
 The library holds a sheet as a full grid, and aborts its process when it cannot. So it runs apart, with capped memory.
 """
@@ -35,8 +35,9 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[list[Any]]:
     except calamine.CalamineError:  # the library does not report them for ODS
         merged = {}
     above: dict[int, tuple[int, Any]] = {}
-    for number, values in enumerate(sheet.iter_rows(preserve_errors=True)):
-        row = [""] * left + [_cell(value) for value in values]
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, values in enumerate(rows):
+        row = [_cell(value) for value in [""] * left + values]
         for column in range(len(row) if merged else 0):
             if (number, column) in merged:
                 above[column] = (merged[number, column], row[column])
@@ -58,9 +59,9 @@ def main(path: str, memory: int) -> None:
         for about in workbook.sheets_metadata:
             if about.typ == calamine.SheetTypeEnum.WorkSheet:
                 visible = about.visible == calamine.SheetVisibleEnum.Visible
-                print(json.dumps({"name": about.name, "visible": visible}))
+                print(json.dumps([about.name, visible]))
                 for row in _rows(workbook.get_sheet_by_name(about.name)) if visible else ():
-                    print(json.dumps(row))
+                    print(json.dumps([about.name, *row]))
     except calamine.CalamineError as error:
         print(json.dumps(str(error)))
 

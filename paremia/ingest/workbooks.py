@@ -6,7 +6,7 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Iterator
-from itertools import accumulate, groupby
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +21,11 @@ _SCRIPT = Path(__file__).with_name("workbook_process.py")
 
 def sheets(path: Path, notes: list[str] | None = None) -> Iterator[tuple[str, Iterator[Cells]]]:
     """The name and the rows of each visible sheet. Hidden ones are mentioned in `notes`."""
-    numbered = accumulate(_lines(path), lambda last, line: (last[0] + isinstance(line, dict), line), initial=(0, None))
-    for number, lines in groupby(numbered, lambda item: item[0]):
-        about = next(lines)[1]
-        if number and about["visible"]:
-            yield about["name"], ((row[0], [_cell(value) for value in row[1:]]) for _, row in lines)
-        elif number and notes is not None:
-            notes.append(f"{path.name}: sheet {about['name']!r} was skipped, as it is hidden.")
+    for name, lines in groupby(_lines(path), lambda line: line[0]):
+        if next(lines)[1]:
+            yield name, ((line[1], [_cell(value) for value in line[2:]]) for line in lines)
+        elif notes is not None:
+            notes.append(f"{path.name}: sheet {name!r} was skipped, as it is hidden.")
 
 
 def _cell(value: str | list[str]) -> str:
