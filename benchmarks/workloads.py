@@ -12,12 +12,22 @@ from paremia.statements import TYPES
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
-def _windows(language, start, data):
+def _articles(language, data, held_out):
+    """Every fiftieth article is held out of the statements, for phrases."""
     with lzma.open(data / "corpora" / f"wikipedia.{language}.jsonl.xz", "rt", encoding="utf-8") as file:
-        for line in file:
-            found = (" ".join(piece.split()) for piece in _SENTENCE_END.split(json.loads(line)["text"]))
-            sentences = [sentence for sentence in found if 6 <= sentence.count(" ") + 1 <= 40]
-            yield from (sentences[at : at + 3] for at in range(start, len(sentences) - 2, 3))
+        for number, line in enumerate(file):
+            if (number % 50 == 49) == held_out:
+                found = (" ".join(piece.split()) for piece in _SENTENCE_END.split(json.loads(line)["text"]))
+                yield [sentence for sentence in found if 6 <= sentence.count(" ") + 1 <= 40]
+
+
+def _windows(language, start, data):
+    for sentences in _articles(language, data, held_out=False):
+        yield from (sentences[at : at + 3] for at in range(start, len(sentences) - 2, 3))
+
+
+def phrases(count, language="en", seed=0, data=DATA):
+    return random.Random(seed).sample(list(chain.from_iterable(_articles(language, data, held_out=True))), count)
 
 
 def stream(count, language="en", skip=0, absent=0.0, data=DATA):
