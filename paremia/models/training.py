@@ -107,13 +107,17 @@ def train(documents: Iterable[str], language: str, recipe: Recipe, progress: Pro
             spool.add(part)
             count_in(forms, counts)
         vocabulary = vocabulary_of(forms, {form: lemma(form, language) for form in forms}, recipe)
-        sums = np.zeros((len(vocabulary.terms), wikiri.INDEX_DIMENSIONS), np.float32)
-        for number, part in enumerate(spool):
-            wikiri.add_concepts(sums, wikiri.occurrences(part, vocabulary.row_of, len(sums)), number, recipe.seed)
-            progress("WikiRI", number + 1, spool.count)
-        reduced = wikiri.reduce_dimensions(sums, vocabulary.counts, recipe.dimensions, recipe.seed)
-        del sums
+        reduced = wikiri_vectors(spool, vocabulary, recipe, progress)
         return Trained(language, vocabulary, (reduced, word_vectors(spool, language, vocabulary, recipe, progress)))
+
+
+def wikiri_vectors(spool: corpus.Spool, vocabulary: Vocabulary, recipe: Recipe, progress: Progress) -> np.ndarray:
+    sums = np.zeros((len(vocabulary.terms), wikiri.INDEX_DIMENSIONS), np.float32)
+    for number, part in enumerate(spool):
+        counts = wikiri.occurrences(part, vocabulary.row_of, len(sums))
+        wikiri.add_concepts(sums, counts, wikiri.index_places(counts.shape[1], number, recipe.seed))
+        progress("WikiRI", number + 1, spool.count)
+    return wikiri.reduce_dimensions(sums, vocabulary.counts, recipe.dimensions, recipe.seed)
 
 
 def word_vectors(

@@ -10,6 +10,7 @@ from paremia.models.corpus import term_rows
 
 INDEX_DIMENSIONS = 10_000
 NONZEROS = 26
+ROUNDS = 4
 
 
 def occurrences(part: str, row_of: Mapping[str, int], terms: int) -> sparse.csr_array:
@@ -21,18 +22,23 @@ def occurrences(part: str, row_of: Mapping[str, int], terms: int) -> sparse.csr_
     return counts.log1p()
 
 
-def add_concepts(sums: np.ndarray, counts: sparse.csr_array, part_number: int, seed: int) -> None:
-    """Add Σ_j log(1 + f_ij) · c_j over one part's concepts to each term's sum.
+def index_places(concepts: int, part_number: int, seed: int) -> np.ndarray:
+    """Where each index vector c_j of a part is +1 and -1, by turns.
 
-    The index vectors c_j depend on the seed and the part alone, so parts may be added anywhere and in any order.
+    They depend on the seed and the part alone, so parts may be added anywhere and in any order.
     """
-    concepts = counts.shape[1]
     random = np.random.default_rng([seed, part_number])
-    places = np.array([random.choice(sums.shape[1], NONZEROS, replace=False) for _ in range(concepts)], np.int32)
+    return np.array([random.choice(INDEX_DIMENSIONS, NONZEROS, replace=False) for _ in range(concepts)], np.int16)
+
+
+def add_concepts(sums: np.ndarray, counts: sparse.csr_array, places: np.ndarray) -> None:
+    """Add Σ_j log(1 + f_ij) · c_j over one part's concepts to each term's sum."""
+    concepts = len(places)
     signs = np.tile(np.array([1, -1], np.float32), concepts * NONZEROS // 2)
     starts = np.arange(concepts + 1, dtype=np.int32) * NONZEROS
-    added = counts @ sparse.csr_array((signs, places.ravel(), starts), shape=(concepts, sums.shape[1]))
-    offsets = np.repeat(np.arange(len(sums)) * sums.shape[1], np.diff(added.indptr))
+    indices = places.ravel().astype(np.int32)
+    added = counts @ sparse.csr_array((signs, indices, starts), shape=(concepts, INDEX_DIMENSIONS))
+    offsets = np.repeat(np.arange(len(sums)) * INDEX_DIMENSIONS, np.diff(added.indptr))
     np.add.at(sums.reshape(-1), offsets + added.indices, added.data)
 
 
@@ -40,13 +46,40 @@ def reduce_dimensions(sums: np.ndarray, counts: np.ndarray, dimensions: int, see
     """Term directions, less their centroid over the corpus, on their leading singular vectors. Overwrites `sums`.
 
     The paper's icf factor sets only a term's length, that is its weight in a sentence, which is stored apart.
+    Each step on `sums` works row by row or adds up over rows, so a cluster runs the same steps on blocks of terms.
     """
+    trust = trust_in(counts)
+    sums -= (trust.T @ directions(sums)) / trust.sum()
+    basis = first_basis(dimensions, seed)
+    for _ in range(ROUNDS):
+        basis = orthonormal(pulled(sums, trust, basis))
+    return on_leading_axes(sums @ basis, trust, dimensions)
+
+
+def trust_in(counts: np.ndarray) -> np.ndarray:
+    """How much each term has to say in the centroid and the axes, as a column."""
+    return np.log1p(counts).astype(np.float32)[:, None]
+
+
+def directions(sums: np.ndarray) -> np.ndarray:
+    """Scales each row to length one, in place."""
     sums /= np.maximum(np.sqrt(np.einsum("ij,ij->i", sums, sums)), 1e-9)[:, None]
-    trust = np.log1p(counts).astype(np.float32)[:, None]
-    sums -= (trust.T @ sums) / trust.sum()
-    basis = np.random.default_rng(seed).standard_normal((sums.shape[1], dimensions + 64), dtype=np.float32)
-    for _ in range(4):
-        basis = linalg.qr(sums.T @ (trust**2 * (sums @ basis)), mode="economic")[0]
-    reduced = sums @ basis
+    return sums
+
+
+def first_basis(dimensions: int, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).standard_normal((INDEX_DIMENSIONS, dimensions + 64), dtype=np.float32)
+
+
+def pulled(centred: np.ndarray, trust: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """One step of the power method, which turns a basis towards the leading singular vectors."""
+    return centred.T @ (trust**2 * (centred @ basis))
+
+
+def orthonormal(basis: np.ndarray) -> np.ndarray:
+    return linalg.qr(basis, mode="economic")[0]
+
+
+def on_leading_axes(reduced: np.ndarray, trust: np.ndarray, dimensions: int) -> np.ndarray:
     weighted = trust * reduced
     return reduced @ np.linalg.eigh(weighted.T @ weighted)[1][:, ::-1][:, :dimensions]

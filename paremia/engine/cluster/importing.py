@@ -1,0 +1,67 @@
+"""An import into a sharded collection. This process only reads rows and deals them out: the workers do the rest."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from paremia.engine.cluster.coordinator import Write
+from paremia.engine.cluster.edits import Import, Placed
+from paremia.engine.cluster.shard import Shard
+from paremia.engine.cluster.workers import Future
+from paremia.engine.importing import Identities, ImportReport, ImportRules
+from paremia.engine.manifest import encode
+from paremia.ingest.rows import Row
+from paremia.progress import Progress
+
+_BUNDLE_ROWS = 10_000
+_BUNDLE_CHARACTERS = 2_000_000
+_REMEMBERED_IDS = 10_000
+
+
+def import_rows(write: Write, rows: Iterable[Row], rules: ImportRules, progress: Progress) -> ImportReport:
+    shards = write.shards
+    bundles, sources = [0 for _ in shards.numbers], set[str]()
+    count = 0
+
+    def sent() -> Iterator[Future]:
+        nonlocal count
+        for number, bundle in _dealt(rows, write, rules, sources):
+            yield shards.submit(number, Shard.receive, write.number, bundles[number], encode(bundle))
+            bundles[number] += 1
+            progress("Reading", count := count + len(bundle), None)
+
+    for _ in shards.workers.in_order(sent(), shards.watch):
+        pass
+    prepared = write.commit([Import(own, rules, sources) for own in bundles], positions=count)
+    return _merged([one.report for one in prepared if one.report])
+
+
+def _dealt(
+    rows: Iterable[Row], write: Write, rules: ImportRules, sources: set[str]
+) -> Iterator[tuple[int, list[Placed]]]:
+    """Bundles of rows, each with its shard's number. Meanwhile `sources` is filled."""
+    roster, identities = write.shards.roster, Identities(rules)
+    held: list[list[Placed]] = [[] for _ in roster.homes]
+    sizes = [0 for _ in held]
+    for position, row in enumerate(rows, roster.next_position):
+        # Each shard counts its own repeats and refuses its own duplicates, so here ids can be forgotten.
+        if len(identities.places) >= _REMEMBERED_IDS:
+            sources |= identities.sources
+            identities = Identities(rules)
+        number = roster.shard_of(identities.settle(row).fields["id"])
+        held[number].append((position, row))
+        sizes[number] += len(row.fields.get("text", "")) + sum(map(len, row.annotations.values()))
+        if len(held[number]) == _BUNDLE_ROWS or sizes[number] > _BUNDLE_CHARACTERS:
+            yield number, held[number]
+            held[number], sizes[number] = [], 0
+    sources |= identities.sources
+    yield from ((number, bundle) for number, bundle in enumerate(held) if bundle)
+
+
+def _merged(reports: list[ImportReport]) -> ImportReport:
+    return ImportReport(
+        *(sum(getattr(report, name) for report in reports) for name in ("added", "changed", "unchanged", "removed")),
+        gone=sorted(id for report in reports for id in report.gone),
+        without_vector=sorted(id for report in reports for id in report.without_vector),
+        identified=dict(sum((Counter(report.identified) for report in reports), Counter[str]())),
+        notes=sorted({note for report in reports for note in report.notes}),
+    )
