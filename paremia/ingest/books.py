@@ -9,9 +9,10 @@ from paremia.errors import InputError
 from paremia.ingest import cells
 from paremia.ingest.tables import Record
 
-_ABBREVIATIONS = "Mr|Mrs|Ms|Dr|St|Ste|MM|Mme|Mlle|Sr|Sra|Srta|Ud|Vd|Fr|cf|vs|ch|chap|cap|vol|pp?|fol|no|[A-Z]"
+_ABBREVIATIONS = "Mr|Mrs|Ms|Dr|St|Ste|MM|Mme|Mlle|Sr|Sra|Srta|Ud|Vd|Fr|cf|vs|ch|chap|cap|vol|pp?|fol|[A-Z]"
 _END = regex.compile(
-    rf"(?:(?<!\b(?:{_ABBREVIATIONS}))\.|[!?…])[\"'”’)\]]*(?:\s?»)?(?=\s+[\"'“‘«¿¡(\[—–-]*\s?[\p{{Lu}}\p{{Lo}}\d])|[。؟！？]"
+    rf"(?:(?<!\b(?:{_ABBREVIATIONS}))(?!(?<=\b[Nn]o)\.\s\d)\.|[!?…])[\"'”’)\]]*(?:\s?»)?"
+    r"(?=\s+[\"'“‘«¿¡(\[—–-]*\s?[\p{Lu}\p{Lo}\d])|[。؟۔।॥።！？]+[”」』]*"
 )
 _WORD = regex.compile(r"\p{L}")
 _LONGEST = 2_000

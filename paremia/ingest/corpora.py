@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -11,6 +12,7 @@ from xml.etree.ElementTree import ParseError
 
 from paremia.errors import InputError
 from paremia.ingest.cells import reading
+from paremia.models.corpus import Markup
 from paremia.progress import Progress
 
 _OPENERS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".bz2": bz2.open, ".gz": gzip.open}
@@ -30,7 +32,7 @@ def documents(paths: Iterable[Path], progress: Progress) -> Iterator[str]:
                         progress("Reading", done + raw.tell(), total)
             except UnicodeDecodeError as error:
                 raise InputError(f"{path} is not UTF-8 ({error}). Save it as UTF-8.") from error
-            except (lzma.LZMAError, ParseError) as error:
+            except (lzma.LZMAError, zlib.error, ParseError) as error:
                 raise InputError(f"{path} is damaged: {error}.") from error
         done += path.stat().st_size
 
@@ -64,13 +66,13 @@ def _plain(stream: IO[bytes], name: str) -> Iterator[str]:
 
 
 def _dump(stream: IO[bytes], name: str) -> Iterator[str]:
-    from gensim.corpora.wikicorpus import extract_pages, filter_wiki
+    from gensim.corpora.wikicorpus import extract_pages
 
     try:
         for _, markup, _ in extract_pages(stream, filter_namespaces=("0",)):
             # A redirect, in any language, is one line that starts with # and names its target.
             if markup and not (markup.startswith("#") and "[[" in markup.partition("\n")[0]):
-                yield filter_wiki(markup)
+                yield Markup(markup)
     except ValueError as error:
         raise InputError(f"{name} is not a MediaWiki dump: {error}.") from error
 

@@ -11,6 +11,15 @@ PART_CHARACTERS = 4_000_000
 LONGEST_WORD = 40
 
 
+class Markup(str):
+    """A MediaWiki page. Removing its markup costs far more than reading it, so that is left to `extract`."""
+
+    def plain(self) -> str:
+        from gensim.corpora.wikicorpus import filter_wiki
+
+        return filter_wiki(self)
+
+
 def parts(documents: Iterable[str]) -> Iterator[list[str]]:
     """Documents in groups of about equal size: the unit of work, on one machine or on many."""
     part: list[str] = []
@@ -33,7 +42,8 @@ def extract(documents: list[str], language: str) -> tuple[str, Counter[str]]:
     lines = []
     counts: Counter[str] = Counter()
     for document in documents:
-        found = [word for word in words(document, language) if len(word) <= LONGEST_WORD]
+        text = document.plain() if isinstance(document, Markup) else document
+        found = [word for word in words(text, language) if len(word) <= LONGEST_WORD]
         counts.update(found)
         size = -(-len(found) // max(1, round(len(found) / SECTION_WORDS))) or 1
         lines += [" ".join(found[start : start + size]) for start in range(0, len(found), size)]

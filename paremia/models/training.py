@@ -41,6 +41,8 @@ class Recipe:
             raise InputError(
                 "Training takes 2 to 1,024 dimensions, up to a million terms, and at least one epoch and thread."
             )
+        if self.word2vec_file:  # a wrong file is refused now, not after hours of WikiRI
+            word2vec.read(self.word2vec_file, limit=1)
 
 
 class Vocabulary(NamedTuple):

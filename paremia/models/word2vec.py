@@ -45,13 +45,13 @@ def train(
     return model.wv.vectors[[model.wv.key_to_index[row] for row in range(len(counts))]]
 
 
-def read(path: Path) -> tuple[list[str], np.ndarray]:
+def read(path: Path, limit: int | None = None) -> tuple[list[str], np.ndarray]:
     """The words and vectors of a word2vec file: binary if its name has `.bin`, else text. Never a pickle."""
     from gensim.models import KeyedVectors
 
     try:
         with path.open("rb"):
-            loaded = KeyedVectors.load_word2vec_format(str(path.resolve()), binary=".bin" in path.suffixes)
+            loaded = KeyedVectors.load_word2vec_format(str(path.resolve()), binary=".bin" in path.suffixes, limit=limit)
     except (OSError, ValueError, EOFError, MemoryError) as error:
         raise ModelError(f"{path} is not a readable word2vec file: {error}") from error
     broken = np.flatnonzero(~np.isfinite(loaded.vectors).all(axis=1))
