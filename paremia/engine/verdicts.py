@@ -147,7 +147,7 @@ class Verdicts:
 
     def ingest(self, path: str | os.PathLike[str], *, reviewer: str | None = None, encoding: str | None = None) -> int:
         """Import verdicts, all or nothing, beside those already there. Returns how many were new."""
-        rows = builtins.list(read_verdicts(Path(path), encoding))
+        rows = read_verdicts(Path(path), encoding)
         statements = self._statements({cells[end] for _, cells in rows for end in "ab"})
         verdicts = []
         for place, cells in rows:

@@ -1,11 +1,11 @@
 """Tables of verdicts, and the words in which verdicts are given."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from pathlib import Path
 
 from paremia.errors import InputError
 from paremia.ingest.columns import plain
+from paremia.ingest.dates import Dates
 from paremia.ingest.rows import checked_id
 from paremia.ingest.tables import Record, TableReader
 
@@ -47,8 +47,16 @@ def _recognise(row: list[str]) -> int:
     return len(found) if {"a", "b", "verdict"} <= found else 0
 
 
-def read_verdicts(path: Path, encoding: str | None) -> Iterator[Record]:
+def read_verdicts(path: Path, encoding: str | None) -> list[Record]:
     """Rows with an empty verdict are skipped, so that a list of matches can be judged in a spreadsheet."""
+    rows = list(_judged_rows(path, encoding))
+    dates = Dates(row.get("time", "") for _, row in rows)
+    return [
+        Record(place, {name: _checked(place, name, cell, dates) for name, cell in row.items()}) for place, row in rows
+    ]
+
+
+def _judged_rows(path: Path, encoding: str | None) -> Iterator[Record]:
     names: dict[str, str | None] = {}
     for place, cells in TableReader(_recognise, "the columns a, b and verdict", encoding).read(path):
         names |= {header: _named(header, _COLUMNS) for header in cells if header not in names}
@@ -59,19 +67,17 @@ def read_verdicts(path: Path, encoding: str | None) -> Iterator[Record]:
         if not {"a", "b", "verdict"} <= row.keys():
             raise InputError(f"{place}: a verdict needs a, b and verdict.")
         if row["verdict"]:
-            yield Record(place, {name: _checked(place, name, cell) for name, cell in row.items()})
+            yield Record(place, row)
 
 
-def _checked(place: str, name: str, cell: str) -> str:
+def _checked(place: str, name: str, cell: str, dates: Dates) -> str:
     try:
         if name in ("a", "b"):
             return checked_id(cell)
         if name in ("verdict", "relation") and cell:
             return choice(cell, VERDICT_NAMES if name == "verdict" else RELATIONS)
-        if name == "time" and cell and not 1900 < datetime.fromisoformat(cell).year < 9000:
-            raise ValueError
+        if name == "time" and cell:
+            return dates.iso(cell)
     except InputError as error:
         raise InputError(f"{place}, column {name}: {error}") from None
-    except ValueError:
-        raise InputError(f"{place}, column {name}: write {cell!r} like 2026-03-31 or 2026-03-31T14:05.") from None
     return str(cell)

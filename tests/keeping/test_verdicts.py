@@ -101,7 +101,7 @@ def test_matches_judged_in_a_spreadsheet(calila, tmp_path):
         ("1|9|accept|", "row 3: No statement has the id '9'"),
         ("1|1|accept|", "row 3: A verdict is on two different statements"),
         ("1|3|maybe|", "row 3, column verdict: 'maybe' is not one of: accept, reject, unsure"),
-        ("1|3|accept|01/02/2026", "row 3, column time: write '01/02/2026' like 2026-03-31"),
+        ("1|3|accept|01/02/2026", "row 3, column time: .*whether '01/02/2026' starts with its day"),
     ],
 )
 def test_a_bad_row_imports_no_verdict(calila, table, row, message):
