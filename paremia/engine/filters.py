@@ -14,7 +14,7 @@ from paremia.models.terms import fold, normalise
 from paremia.statements import Statement
 
 _FILTER = re.compile(r"([^=!<>]+)(!=|<=|>=|==?(?![<>]\s*\d)|<(?!>)|>)(.*)", re.DOTALL)
-_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
+_NUMBER = re.compile(r"[-+]?\d+(?:\s\d{3})*(?:[.,]\d+)?(?:[eE][-+]?\d+)?")
 _DATE = re.compile(r"\d{4}-\d\d")
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -42,7 +42,7 @@ class Filter(NamedTuple):
 
 
 def _number(text: str) -> float:
-    return float(text.replace(",", "."))
+    return float("".join(text.split()).replace(",", "."))
 
 
 def parse_filter(text: str) -> Filter:

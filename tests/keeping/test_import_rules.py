@@ -155,6 +155,12 @@ def test_filters(calila, where, ids):
     assert "".join(statement.id for statement in calila.statements(where=where)) == ids
 
 
+@pytest.mark.parametrize("written", ["1200.5", "1200,5", "1 200,5", "1\u202f200.5", "1.2005E+03"])
+def test_a_filter_reads_numbers_as_spreadsheets_save_them(empty, written):
+    empty.add([{"id": "a", "text": "Time is money.", "language": "en", "copies": written}])
+    assert len(empty.statements(where=["copies>1200", "copies<1201"])) == 1
+
+
 @pytest.mark.parametrize("where", ["year", "yaer<1400", "year=>1400", "year<>1400"])
 def test_a_mistyped_filter_is_refused(calila, where):
     with pytest.raises(InputError, match="filter|field"):
