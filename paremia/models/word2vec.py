@@ -26,22 +26,29 @@ def train(
     from gensim.models import Word2Vec
 
     total = int(counts.sum())
+    failures: list[Exception] = []
+    progress("Word2Vec", 0, total * epochs)
 
     class Sections:
         done = 0
 
         def __iter__(self) -> Iterator[list[int]]:
-            for part in parts:
-                sections = term_rows(part, row_of)
-                yield from sections
-                self.done += sum(map(len, sections))
-                progress("Word2Vec", self.done, total * epochs)
+            try:
+                for part in () if failures else parts:
+                    sections = term_rows(part, row_of)
+                    yield from sections
+                    self.done += sum(map(len, sections))
+                    progress("Word2Vec", self.done, total * epochs)
+            except Exception as error:  # gensim reads on a thread of its own, and would wait for ever if that died
+                failures.append(error)
 
     # Thinning frequent words pays on a large corpus, and would leave nothing of a small one.
     thinning = max(1e-4, min(1.0, 100 / total))
     model = Word2Vec(vector_size=dimensions, sg=not cbow, min_count=1, sample=thinning, workers=threads, seed=seed)
     model.build_vocab_from_freq(dict(enumerate(counts.tolist())))
     model.train(Sections(), total_words=total, epochs=epochs, start_alpha=0.05, end_alpha=0.0001)
+    if failures:
+        raise failures[0]
     return model.wv.vectors[[model.wv.key_to_index[row] for row in range(len(counts))]]
 
 

@@ -29,7 +29,7 @@ def test_several_languages_train_as_in_one_process(client, documents):
     trained = distributed.train_languages(client, corpora, RECIPE, lambda stage, *_: stages.add(stage))
     for language, own in corpora.items():
         assert_same(trained[language], training.train(own, language, RECIPE, silent))
-    assert {"Lemmas", "WikiRI"} <= stages
+    assert {"Lemmas", "WikiRI", "Word2Vec"} <= stages
     assert all(client.run(lambda: "gensim.models.word2vec" in __import__("sys").modules).values())
 
 

@@ -135,6 +135,15 @@ def test_a_failed_run_leaves_the_earlier_model(train, lines, tmp_path):
     assert {path: path.read_bytes() for path in (tmp_path / "models" / "eo").iterdir()} == before
 
 
+def test_an_error_on_gensims_reading_thread_ends_the_training(documents):
+    def progress(stage, done, total):
+        if stage == "Word2Vec" and done:
+            raise OSError("the terminal has gone")
+
+    with pytest.raises(OSError, match="terminal"):
+        training.train(documents, "eo", Recipe(dimensions=4), progress)
+
+
 def test_forms_count_towards_their_lemma():
     forms = Counter(dogs=2, dog=2, cat=3, bird=1, ant=1)
     lemmas = {form: form.removesuffix("s") for form in forms}

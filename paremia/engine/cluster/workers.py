@@ -20,6 +20,12 @@ LOCAL = "local"
 _TICK_SECONDS = 0.5
 _PATIENCE_SECONDS = 30
 _CONNECT_SECONDS = 10
+# With no dashboard to show them, Dask's samples of itself would only take the processor from the work.
+_UNWATCHED = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+}
 
 
 def _nothing() -> None:
@@ -183,25 +189,28 @@ class _Reporter:
     topic: str
     task: str
     last: float = 0.0
+    worker: Any = None
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
         from distributed import get_worker
 
+        self.worker = self.worker or get_worker()  # only the task's own thread can ask, and others may report later
         if done == total or time.time() > self.last + _TICK_SECONDS:
             self.last = time.time()
-            get_worker().log_event(self.topic, (stage, self.task, done, total))
+            self.worker.log_event(self.topic, (stage, self.task, done, total))
 
 
 def local_cluster(workers: int | None = None, **options: Any) -> Any:
     """One single-threaded process a core. Whoever reaches a Dask port can run code, so all are on loopback."""
-    return require("distributed", "cluster").LocalCluster(
-        n_workers=workers or require("dask.system", "cluster").CPU_COUNT,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-        worker_dashboard_address=None,
-        silence_logs=logging.CRITICAL,
-        memory_limit=0,
-        **options,
-    )
+    with require("dask", "cluster").config.set(_UNWATCHED):
+        return require("distributed", "cluster").LocalCluster(
+            n_workers=workers or require("dask.system", "cluster").CPU_COUNT,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            worker_dashboard_address=None,
+            silence_logs=logging.CRITICAL,
+            memory_limit=0,
+            **options,
+        )
