@@ -90,15 +90,16 @@ def vocabulary_of(forms: Counter[str], lemmas: Mapping[str, str], recipe: Recipe
     for form, count in forms.items():
         counts[lemmas[form]] += count
     least = recipe.min_count or (3 if counts.total() >= 100_000 else 1)
-    terms = [
-        term for term in sorted(counts, key=lambda term: (-counts[term], term))[: recipe.terms] if counts[term] >= least
-    ]
+    terms = _commonest_first([term for term, count in counts.items() if count >= least], counts)[: recipe.terms]
     if len(terms) < 2:
         raise InputError("The corpus has too few words to train on.")
     row = {term: place for place, term in enumerate(terms)}
-    ordered = sorted(forms, key=lambda form: (-forms[form], form))
-    row_of = {form: row[lemmas[form]] for form in ordered if lemmas[form] in row}
-    return Vocabulary(terms, np.array([counts[term] for term in terms]), row_of)
+    kept = _commonest_first([form for form in forms if lemmas[form] in row], forms)
+    return Vocabulary(terms, np.array([counts[term] for term in terms]), {form: row[lemmas[form]] for form in kept})
+
+
+def _commonest_first(listed: list[str], counts: Counter[str]) -> list[str]:
+    return sorted(sorted(listed), key=counts.__getitem__, reverse=True)
 
 
 def train(documents: Iterable[str], language: str, recipe: Recipe, progress: Progress) -> Trained:

@@ -6,6 +6,7 @@ import socket
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -14,7 +15,7 @@ from paremia.engine.cluster import disks, shard
 from paremia.engine.cluster.disks import Address
 from paremia.engine.cluster.roster import Commit, Roster, Whole, is_sharded, read_commit, write_roster
 from paremia.engine.cluster.shard import Edit, Overtaken, Prepared, Shard
-from paremia.engine.cluster.workers import Future, Opaque, Workers
+from paremia.engine.cluster.workers import LOCAL, Future, Opaque, Workers, unwrapped
 from paremia.engine.database import Database
 from paremia.engine.manifest import Settings
 from paremia.engine.snapshot import Snapshot
@@ -34,12 +35,30 @@ def split(database: Database, workers: Workers) -> None:
         settings, name = replace(manifest.settings, expressions=False), secrets.token_hex(8)
         homes = []
         for number, worker in enumerate(workers.addresses()):
-            address = Address(socket.gethostname(), str(database.folder), name, number)
+            address = _address(database, name, number)
             if not (made := workers.ask(shard.create, address, settings, among=[worker])):
                 raise ClusterError(f"The worker {worker} did not answer. Run the command again.")
             workers.ask(disks.serve, [address.resource], among=[worker])
             homes.append(made[worker])
         database.store.write(write_roster, Roster(name, tuple(homes)), settings)
+
+
+def release(folder: Path, cluster: Any, remove: bool = False) -> None:
+    """Have the workers close a collection's shards, so that it can be moved, or delete them. Failure is let pass."""
+    with contextlib.suppress(ParemiaError), contextlib.closing(Database(folder)) as database:
+        if not database.store.read(is_sharded):
+            return
+        roster = database.store.read(read_commit).roster
+        addresses = [_address(database, roster.name, number) for number in range(len(roster.homes))]
+        if cluster == LOCAL:  # its workers have ended, and their disk is this one
+            shard.release(addresses, remove)
+        else:
+            with contextlib.closing(Workers(cluster)) as workers:
+                workers.ask(shard.release, addresses, remove)
+
+
+def _address(database: Database, name: str, number: int) -> Address:
+    return Address(socket.gethostname(), str(database.folder), name, number)
 
 
 class Shards:
@@ -50,9 +69,7 @@ class Shards:
         commit: Commit = database.store.read(read_commit)
         self.roster, self.manifest, self.settings = commit.roster, commit.manifest, commit.manifest.settings
         self.numbers = range(len(self.roster.homes))
-        self.addresses = [
-            Address(socket.gethostname(), str(database.folder), self.roster.name, number) for number in self.numbers
-        ]
+        self.addresses = [_address(database, self.roster.name, number) for number in self.numbers]
         self._missing_since: dict[int, float] = {}
         self._used: set[int] = set()
 
@@ -128,8 +145,9 @@ class Shards:
             )
 
 
-def _call(method: Callable[..., T], *arguments: Any) -> T:
-    return method(*(value.value if isinstance(value, Opaque) else value for value in arguments))
+def _call(method: Callable[..., Any], *arguments: Any) -> Any:
+    result = method(*map(unwrapped, arguments))
+    return Opaque(result) if isinstance(result, list | dict) else result
 
 
 class Write:

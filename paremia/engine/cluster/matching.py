@@ -97,14 +97,14 @@ def _members(transaction: Transaction, snapshot: Snapshot, request: Request) -> 
     return [tuple(matching.member_of(found.statement, request.across)) for found in selected]
 
 
-def _queries(_: Transaction, snapshot: Snapshot, selection: Selection, bundle: Bundle, first: int) -> Opaque:
+def _queries(_: Transaction, snapshot: Snapshot, selection: Selection, bundle: Bundle, first: int) -> list[Any]:
     shelves, rows = snapshot.ordered(selection)
     blocks = []
     for places, options in bundle:
         located = zip(shelves[places].tolist(), rows[places].tolist(), strict=True)
         vectors = (snapshot.shelves[shelf].segment.vector(row) for shelf, row in located)
         blocks.append((np.array(places) + first, [(layout, codes.tobytes()) for layout, codes in vectors], options))
-    return Opaque(blocks)
+    return blocks
 
 
 def _links(_: Transaction, view: Snapshot, selection: Selection, blocks: list[Any], k: int, first: int) -> Links:
@@ -135,5 +135,5 @@ def _best(links: list[Links], k: int) -> Links:
 def _match_bundle(job: Opaque, pieces: list[bytes]) -> Links:
     mirror, request, bundle = job.value
     view, selection = mirrors.opened(mirror, pieces), request.options.selection
-    queries = _queries(None, view, selection, bundle, 0).value
+    queries = _queries(None, view, selection, bundle, 0)
     return _best([_links(None, view, selection, queries, request.k, 0)], request.k)

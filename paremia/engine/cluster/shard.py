@@ -191,7 +191,16 @@ def create(address: Address, settings: Settings) -> str:
     """Make an empty shard on this worker's disk, and say where."""
     folder = address.new_folder()
     Database(folder, lambda: settings).close()
-    return f"{socket.gethostname()}:{folder}"
+    return f"{socket.gethostname()}:{folder.relative_to(address.coordinator) if folder == address.inside else folder}"
+
+
+def release(addresses: list[Address], remove: bool) -> None:
+    """Close those of the shards that this worker's disk has, and delete them if asked."""
+    for folder in filter(None, map(Address.folder, addresses)):
+        with _opening:
+            _databases.pop(folder, None)
+        if remove:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _opened(folder: Path) -> Database:

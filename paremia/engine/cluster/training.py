@@ -118,13 +118,13 @@ def _word_vectors(
         return dict(zip(extracted, workers.gather(futures, tick), strict=True))
 
 
-def _extract(documents: Opaque, language: str) -> tuple[bytes, dict[str, int]]:
+def _extract(documents: Opaque, language: str) -> Opaque:
     part, counts = corpus.extract(documents.value, language)
-    return zlib.compress(part.encode(), 1), dict(counts)
+    return Opaque((zlib.compress(part.encode(), 1), dict(counts)))
 
 
-def _lemmas(forms: Opaque, language: str) -> list[str]:
-    return [lemma(form, language) for form in forms.value]
+def _lemmas(forms: Opaque, language: str) -> Opaque:
+    return Opaque([lemma(form, language) for form in forms.value])
 
 
 def _map(packed: bytes, vocabulary: Vocabulary, number: int, seed: int) -> tuple[sparse.csr_array, np.ndarray]:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import operator
 import secrets
 import time
 from collections import deque
@@ -33,10 +32,14 @@ def _nothing() -> None:
 
 
 class Opaque:
-    """An argument that Dask passes on as it is. It would search a list or a tuple for futures, item by item."""
+    """An argument or a result that Dask passes on whole. It would search and send a list item by item."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
+
+
+def unwrapped(value: Any) -> Any:
+    return value.value if isinstance(value, Opaque) else value
 
 
 class Workers:
@@ -129,7 +132,7 @@ class Workers:
 
     def hold(self, value: Any) -> Future:
         """A value that many tasks need. Unlike a scattered one, it outlives the workers that hold it."""
-        return self.submit(operator.attrgetter("value"), Opaque(value))
+        return self.submit(unwrapped, Opaque(value))
 
     def gather(self, futures: Sequence[Future], tick: Callable[[], None] = _nothing) -> list[Any]:
         """The results, or the first error. `tick` is called while they are awaited, and may raise to give up."""
@@ -140,7 +143,7 @@ class Workers:
                 while not wait([gathering], _TICK_SECONDS).done:
                     tick()
                     self.addresses()
-                return gathering.result()
+                return list(map(unwrapped, gathering.result()))
             finally:
                 gathering.cancel()
 
@@ -202,8 +205,9 @@ class _Reporter:
 
 def local_cluster(workers: int | None = None, **options: Any) -> Any:
     """One single-threaded process a core. Whoever reaches a Dask port can run code, so all are on loopback."""
+    distributed = require("distributed", "cluster")  # first, or its defaults would be unset along with ours
     with require("dask", "cluster").config.set(_UNWATCHED):
-        return require("distributed", "cluster").LocalCluster(
+        return distributed.LocalCluster(
             n_workers=workers or require("dask.system", "cluster").CPU_COUNT,
             threads_per_worker=1,
             host="127.0.0.1",
