@@ -8,7 +8,7 @@ TYPES = ("literal", "figurative", "lesson")
 
 
 class Statement(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """A saying as written, with its annotations under names such as `lesson_fr`. The field order is the stored format."""
+    """A saying as written, with its annotations under names such as `lesson_fr`. Field order is the stored format."""
 
     id: str
     source: str

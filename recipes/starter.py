@@ -9,9 +9,11 @@ import json
 import lzma
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import wordfreq
+from scipy import sparse
 
 import paremia
 from paremia.cli.console import progress_bars, say
@@ -118,13 +120,14 @@ def round_trips(lexicons, tables):
     return trips
 
 
-def finished_models(lexicons, tables, synonyms, background):
-    related = SYNONYMS * synonyms + ROUND_TRIPS * round_trips(lexicons, tables)
-    english = finishing.standing_alone(lexicons["en"], DIMENSIONS, related, background)
-    return {"en": english} | {name: finishing.aligned(lexicons[name], table, english) for name, table in tables.items()}
+class Learned(NamedTuple):
+    lexicons: dict[str, Lexicon]
+    tables: dict[str, sparse.csr_array]
+    synonyms: sparse.csr_array
+    background: list[str]
 
 
-def build(data, work, output):
+def learn(data, work):
     work.mkdir(parents=True, exist_ok=True)
     bible = read_table(data / "align" / "bible.en-fr-es.tsv.xz")
     lexicons, tables = {}, {}
@@ -136,9 +139,17 @@ def build(data, work, output):
             tables[language] = alignment.translations(
                 lexicons[language], lexicons["en"], word_list(data, language), parallel
             )
-    synonyms = alignment.synonyms(lexicons["en"])
-    for language, model in finished_models(lexicons, tables, synonyms, [verse["en"] for verse in bible]).items():
-        model.save(output / language, None if language == "en" else WordModel(output / "en").about.space)
+    return Learned(lexicons, tables, alignment.synonyms(lexicons["en"]), [verse["en"] for verse in bible])
+
+
+def finish(learned, output):
+    lexicons, tables, synonyms, background = learned
+    related = SYNONYMS * synonyms + ROUND_TRIPS * round_trips(lexicons, tables)
+    english = finishing.standing_alone(lexicons["en"], DIMENSIONS, related, background)
+    english.save(output / "en")
+    for language, table in tables.items():
+        aligned = finishing.aligned(lexicons[language], table, english)
+        aligned.save(output / language, WordModel(output / "en").about.space)
 
 
 if __name__ == "__main__":
@@ -148,5 +159,5 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, default=Path("build/starter"))
     arguments = parser.parse_args()
-    build(arguments.data, arguments.work, STARTER)
+    finish(learn(arguments.data, arguments.work), STARTER)
     composition.build(arguments.data, STARTER / "composition")

@@ -41,7 +41,7 @@ class Member(NamedTuple):
 
 
 class Pair(msgspec.Struct, frozen=True):
-    """`mutual` says that each is the other's best match. `family` numbers the family that both are in, largest first."""
+    """`mutual` says that each is the other's best match. `family` numbers the one both are in, largest first."""
 
     a: str
     b: str

@@ -70,7 +70,7 @@ def align(
 ) -> Aligned:
     """Move `folder/<language>` into the space of `folder/en` or, if there is none, of the starter models.
 
-    `words` and `parallel` are tables of translated words and sentences, with a column for the language and one for `en`.
+    `words` and `parallel` are tables of translated words and sentences, with columns for the language and `en`.
     """
     language = modern(language_code(language))
     if language == "en":

@@ -24,7 +24,7 @@ Vectors = Callable[[str], tuple[Layout, np.ndarray]]
 
 @dataclass(frozen=True)
 class Tuning:
-    """`before` and `after` are how often an accepted pair outscores a rejected one, on verdicts held out from the fit."""
+    """`before` and `after` are how often an accepted pair outscores a rejected one, on verdicts kept from the fit."""
 
     p: float
     weights: dict[str, float]

@@ -70,7 +70,7 @@ def translations(lexicon: Lexicon, english: Lexicon, listed: Pairs, parallel: Pa
     anchors = scaled(links, 1 / (links.sum(axis=1) + 2)) + stochastic(entries)
     if np.count_nonzero(anchors.sum(axis=1)) < _FEWEST_ANCHORS:
         raise InputError(
-            f"Alignment needs at least {_FEWEST_ANCHORS} translated words that both models know, and thousands work best."
+            f"Alignment needs at least {_FEWEST_ANCHORS} translated words that both models know. Thousands are best."
         )
     guesses = sparse.csr_array(shape, dtype=np.float32)
     for _ in range(2):  # the first guesses, which spelling helps, make the second rotation better

@@ -64,7 +64,7 @@ def test_edits_and_reopening_build_no_index(empty, varied, early_indexes, monkey
     monkeypatch.setattr(tuned, "build", None)
     best = empty.similar("0-0")
     empty.delete(best[0].id)
-    empty.add({"id": "new", **{name: text for name, text in empty.show("0-0").annotations.items()}})
+    empty.add({"id": "new", **dict(empty.show("0-0").annotations.items())})
     with paremia.open(empty.path) as again:
         assert [hit.id for hit in again.similar("0-0")] == ["new", *(hit.id for hit in best[1:])]
     assert sorted((empty.path / "indexes").iterdir()) == built
