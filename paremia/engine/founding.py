@@ -21,10 +21,14 @@ def ingest_into(
         with opening.open(folder, create=True, **chosen) as collection:
             return collection.ingest(*files, dry_run=rehearsal or dry_run, **rules)
 
+    def release(folder: Path, remove: bool) -> None:
+        if settings.get("cluster"):
+            from paremia.engine.cluster import coordinator
+
+            coordinator.release(folder, settings["cluster"], remove)
+
     if (path / "data.mdb").exists() or path.is_file() or any(path.glob("[!.]*")):
         settings = {**settings, "index": None} if dry_run else settings
-        return ingest(path)
-    if settings.get("cluster") and not dry_run:  # too large to rehearse here: a failure leaves it empty
         return ingest(path)
     # A folder that the user made cannot be moved into place afterwards.
     if dry_run or path.exists() or path.is_symlink():
@@ -36,12 +40,15 @@ def ingest_into(
     with writer.turn(aside):
         try:
             if not path.exists():
-                shutil.rmtree(aside / path.name, ignore_errors=True)  # what a killed import left
+                release(aside / path.name, remove=True)  # what a killed import left
+                shutil.rmtree(aside / path.name, ignore_errors=True)
                 report = ingest(aside / path.name)
+                release(aside / path.name, remove=False)
                 if not path.exists():
                     (aside / path.name).rename(path)
                     sync(path.parent)
                     return report
         finally:
+            release(aside / path.name, remove=True)
             shutil.rmtree(aside, ignore_errors=True)
     return ingest(path)

@@ -32,7 +32,7 @@ def open(
     `preset`, `models` and `encoders` choose a new collection's models, and must agree with an existing one's.
     `cluster` is a Dask client, a scheduler's address or `local`. A collection started on one is split into shards.
     """
-    wanted = (preset, models and os.fspath(models), encoders)
+    wanted = (preset, os.fspath(models) if models else None, encoders)
 
     def settings() -> Settings:
         choice = ModelChoice().changed(*wanted)

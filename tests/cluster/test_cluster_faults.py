@@ -1,5 +1,6 @@
 """Workers are killed, clients stop, and shards go missing."""
 
+import os
 import threading
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import paremia
 from paremia.engine.cluster import coordinator, edits, importing, matching
 from paremia.engine.cluster.shard import Shard
+from paremia.engine.founding import ingest_into
 from paremia.progress import silent
 
 dask = pytest.importorskip("dask")
@@ -112,3 +114,20 @@ def test_a_shard_out_of_reach_is_named(both, client, tmp_path):
     (tmp_path / "away").rename(shard)
     with paremia.open(home, cluster=client) as healed:
         assert_same(one, healed)
+
+
+def test_a_failed_first_import_leaves_nothing_on_any_disk(client, table, tmp_path):
+    home, disk, bad = tmp_path / "home", tmp_path / "disk", tmp_path / "bad.csv"
+    home.mkdir()
+    bad.write_text("id,text\n1,time\n1,money\n")
+    client.run(lambda: os.environ.update(PAREMIA_SHARDS=str(disk)), workers=[min(client.nthreads())])
+    try:
+        with pytest.raises(paremia.InputError, match="bad.csv, row 3"):
+            ingest_into(home / "db", [table, bad], {"cluster": client})
+        assert [*home.iterdir(), *disk.iterdir()] == []
+        assert ingest_into(home / "db", [table], {"cluster": client}).added == 200
+        assert [len(list(folder.iterdir())) for folder in (home, disk, home / "db" / "shards")] == [1, 1, 1]
+        with paremia.open(home / "db", cluster=client) as sharded:
+            assert len(sharded.search("time", 500, language="en")) == 200
+    finally:
+        client.run(lambda: os.environ.pop("PAREMIA_SHARDS", None))

@@ -146,7 +146,8 @@ class ShardedCollection(_Clustered):
         progress: Progress = silent,
     ) -> int:
         with self._coordinator.writing(progress) as write:
-            settings, _ = upkeep.with_models(write.shards.settings, preset, models and os.fspath(models), encoders)
+            folder = os.fspath(models) if models else None
+            settings, _ = upkeep.with_models(write.shards.settings, preset, folder, encoders)
             prepared = write.commit([edits.Reembed(settings) for _ in write.shards.numbers], settings)
         return sum(one.statements for one in prepared)
 

@@ -63,7 +63,8 @@ class Delete(Edit):
     ids: list[str]
 
     def apply(self, draft: Draft, database: Database, inbox: Path) -> None:
-        draft.store.read(lambda transaction: [draft.remove(draft.snapshot.locate(transaction, id)) for id in self.ids])
+        for found in draft.store.read(lambda transaction: [draft.snapshot.locate(transaction, id) for id in self.ids]):
+            draft.remove(found)
 
 
 @dataclass

@@ -59,7 +59,10 @@ def _dealt(
 
 def _merged(reports: list[ImportReport]) -> ImportReport:
     return ImportReport(
-        *(sum(getattr(report, name) for report in reports) for name in ("added", "changed", "unchanged", "removed")),
+        added=sum(report.added for report in reports),
+        changed=sum(report.changed for report in reports),
+        unchanged=sum(report.unchanged for report in reports),
+        removed=sum(report.removed for report in reports),
         gone=sorted(id for report in reports for id in report.gone),
         without_vector=sorted(id for report in reports for id in report.without_vector),
         identified=dict(sum((Counter(report.identified) for report in reports), Counter[str]())),

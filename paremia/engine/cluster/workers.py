@@ -61,6 +61,8 @@ class Workers:
             cluster = self._opened.enter_context(local_cluster())
         elif not (isinstance(cluster, str) and cluster.strip() or hasattr(cluster, "scheduler_address")):
             raise InputError(f"A cluster is a Dask client, a scheduler's address or 'local', not {cluster!r}.")
+        elif str(cluster).startswith("tls://") and not self.dask.Security().tls_ca_file:
+            raise InputError(f"{cluster} needs TLS certificates. Name them in Dask's configuration.")
         try:
             client = self.dask.Client(cluster, set_as_default=False, timeout=min(_CONNECT_SECONDS, self.patience))
         except (OSError, ValueError, RuntimeError, TypeError) as error:
