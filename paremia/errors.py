@@ -32,6 +32,14 @@ class MissingExtraError(ParemiaError, ImportError):
     """A feature needs an optional dependency that does not load."""
 
 
+def unmasked(error: SystemError) -> BaseException:
+    """Numba reports a Ctrl-C that lands in a compiled kernel as the cause of a SystemError."""
+    cause: BaseException | None = error
+    while isinstance(cause, SystemError):
+        cause = cause.__cause__
+    return KeyboardInterrupt() if isinstance(cause, KeyboardInterrupt) else error
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say in one line how to install it."""
     try:

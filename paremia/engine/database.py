@@ -10,7 +10,7 @@ from paremia.engine import expressions, views, writer
 from paremia.engine.manifest import FORMAT_KEY, GENERATION_KEY, Manifest, Settings, read_manifest, write_manifest
 from paremia.engine.snapshot import SEGMENTS, Snapshot
 from paremia.engine.writer import Change, Draft
-from paremia.errors import InputError, ModelError, NotFoundError, StorageError
+from paremia.errors import InputError, ModelError, NotFoundError, StorageError, unmasked
 from paremia.files import sync
 from paremia.indexes.store import Store, Transaction
 from paremia.ingest.embedding import Embedder
@@ -134,6 +134,8 @@ class Database:
             self._sweep()
             try:
                 yield
+            except SystemError as error:
+                raise unmasked(error) from error.__cause__
             finally:
                 with contextlib.suppress(StorageError, OSError):
                     self._sweep()

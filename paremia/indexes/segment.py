@@ -135,7 +135,7 @@ class SegmentWriter:
         return SegmentFile(self.path.name, len(self.ids), start, xxhash.xxh3_64_intdigest(contents))
 
     def close(self) -> None:
-        with self._file:
+        with contextlib.closing(self._file):
             self._wording.close()
 
     def _append(self, name: str, pieces: Iterable[bytes]) -> None:

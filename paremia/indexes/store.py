@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import lmdb
 
-from paremia.errors import StorageError
+from paremia.errors import StorageError, unmasked
 
 T = TypeVar("T")
 Transaction = Any
@@ -145,6 +145,8 @@ class Store:
                 size = 0  # adopts the size that another process chose
             except lmdb.Error as error:
                 raise _failure(self.folder, error) from error
+            except SystemError as error:
+                raise unmasked(error) from error.__cause__
             finally:
                 self._transactions.pop(token, None)
                 if self._resizing:

@@ -139,3 +139,24 @@ def test_many_small_writes_do_not_pile_up_files(empty):
     for number in range(60):
         empty.add([{"text": f"Saying {number}", "language": "en"}])
     assert empty.info().segments <= 2 and len(list((empty.path / SEGMENTS).iterdir())) <= 3
+
+
+def test_a_disk_that_fails_after_a_segment_is_closed_gives_our_error(calila, monkeypatch):
+    def full(path):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(segment, "sync", full)
+    with pytest.raises(StorageError, match="No space left on device. The collection is as it was"):
+        calila.add("Time is money.")
+    assert len(calila) == 3
+
+
+def test_ctrl_c_inside_a_compiled_kernel_is_a_ctrl_c(calila):
+    def as_numba_reports_it(*_):
+        raise SystemError("returned a result with an exception set") from KeyboardInterrupt()
+
+    with pytest.raises(KeyboardInterrupt):
+        calila.add("Time is money.", progress=as_numba_reports_it)
+    with pytest.raises(KeyboardInterrupt):
+        calila.match(progress=as_numba_reports_it)
+    assert len(calila) == 3
