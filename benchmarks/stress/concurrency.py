@@ -27,7 +27,7 @@ class _Race:
         self.done = FORK.RawArray("i", len(_WRITERS))
         self.answers = FORK.RawArray("i", _READERS)
         self.ended = FORK.RawArray("b", len(_WRITERS))
-        paremia.open(folder, create=True).close()
+        run.create(folder).close()
 
     def jobs(self) -> list[tuple[Callable[[Collection, int], None], int]]:
         return [(self.read, n) for n in range(_READERS)] + [(self.write, n) for n in range(len(_WRITERS))]

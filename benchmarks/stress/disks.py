@@ -23,7 +23,7 @@ def full_disk(run: Run, rng: random.Random) -> dict[str, int]:
     counts = _with_little_room(run, rng, run.folder / "capped", _capped_files, "capped")
     if run.small_disk:
         assert shutil.disk_usage(run.small_disk).total <= _LARGEST_SMALL_DISK, "--small-disk is too large to fill"
-        folder = run.small_disk / run.folder.name
+        folder = run.small_disk / run.folder.parent.name
         try:
             counts |= _with_little_room(run, rng, folder / "filled", _filled_disk, "filled")
         finally:

@@ -9,10 +9,16 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import paremia
 from paremia import Collection, Hit, Statement
 from paremia.engine import views
-from paremia.indexes import search
+from paremia.indexes import search, tuned
+from paremia.models.classic import Classic
+from paremia.models.forms import Forms
+from paremia.models.terms import words
+from paremia.models.word_model import Finished
 
 PHRASE = "the wise man keeps his gold"
 KINDS = ("ingest", "delete", "verdict", "index")
@@ -26,6 +32,7 @@ TEXTS = [
     )
 ]
 _MOST_STATEMENTS = 500
+_DIMENSIONS = 32
 
 
 class State(NamedTuple):
@@ -86,18 +93,32 @@ def state_of(collection: Collection) -> State:
     return State(stored(collection), {(verdict.a, verdict.b): verdict.note for verdict in collection.verdicts.list()})
 
 
+def _save_small_model(folder: Path) -> None:
+    """The starter's vectors for these few words, cut short, so that a write spends its time on storage."""
+    starter, terms = Classic.load().languages["en"], sorted(set(words(" ".join([PHRASE, *TEXTS]), "en")))
+    vectors = starter.word_vectors(terms, starter.forms.rows(terms))[..., :_DIMENSIONS]
+    forms = Forms.of({term: row for row, term in enumerate(terms)}, "en")
+    Finished(terms, forms, np.ones(len(terms)), vectors, np.stack([np.eye(_DIMENSIONS)] * 2)).save(folder / "en")
+
+
 class Run:
     """What the scenarios share. Making one loads every library, so that forked children start at once."""
 
     def __init__(self, folder: Path, size: float, small_disk: Path | None) -> None:
         self.folder, self.size, self.small_disk = folder, size, small_disk
         search.INDEXED_ROWS = 100  # so that small collections build, load and search indexes
-        with paremia.open(folder / "reference", create=True) as reference:
+        tuned._TRIALS = 12
+        self._models = folder / "models"
+        _save_small_model(self._models)
+        with self.create(folder / "reference") as reference:
             reference.add(rows({str(number): (text, "w") for number, text in enumerate(TEXTS)}))
             self.scores = {hit.text: hit.score for hit in reference.search(PHRASE, len(TEXTS), exact=True)}
             for index in ("hnsw", "faiss"):
                 reference.configure(index=index)
                 self.verify(reference, state_of(reference))
+
+    def create(self, folder: Path) -> Collection:
+        return paremia.open(folder, create=True, models=self._models)
 
     def count(self, full: int, least: int = 1) -> int:
         return max(least, round(full * self.size))
@@ -105,7 +126,7 @@ class Run:
     def start(self, folder: Path, rng: random.Random) -> State:
         """Make a collection with some history, and close it."""
         state = State()
-        with paremia.open(folder, create=True) as collection:
+        with self.create(folder) as collection:
             while len(state.statements) < _MOST_STATEMENTS // 2 or not state.verdicts:
                 write = next_write(rng, state, rng.choice(KINDS[:3]))
                 write.apply(collection)
