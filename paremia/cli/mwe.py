@@ -9,7 +9,7 @@ import typer
 
 import paremia
 from paremia.cli.console import counted, progress_bars, say, some_of
-from paremia.cli.options import Db, K
+from paremia.cli.options import Columns, Db, Encoding, K, Sheet, parsed_columns
 from paremia.cli.output import Format, FormatOption, print_results
 from paremia.errors import InputError
 
@@ -36,10 +36,13 @@ def near(
     k: K = 10,
     language: LanguageOption = None,
     queries: QueriesOption = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
     output_format: FormatOption = Format.table,
 ) -> None:
     """List the collection's expressions that are nearest to any expression."""
-    asked = _expressions(expression, queries, language)
+    asked = _expressions(expression, queries, language, columns, encoding, sheet)
     with paremia.open(db) as collection:
         results = [(text, collection.expressions_near(text, k, language=its) if text else []) for text, its in asked]
     hits = [(text, hit) for text, found in results for hit in found]
@@ -87,9 +90,12 @@ def index(
     ] = None,
     language: Annotated[str | None, typer.Option(metavar="L", help="The language of those that state none.")] = None,
     forget: Annotated[bool, typer.Option("--forget", help="Drop the expressions that were listed before.")] = False,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
 ) -> None:
     """Find the collection's expressions afresh, and add any of your own."""
-    listed = [spoken for file in files or () for spoken in _expressions(None, file, language)]
+    listed = [spoken for file in files or () for spoken in _expressions(None, file, language, columns, encoding, sheet)]
     with paremia.open(db) as collection, progress_bars() as progress:
         count = collection.index_expressions(listed, forget=forget, progress=progress)
     say(f"{db} has {counted(count, 'expression')}.")
@@ -99,6 +105,9 @@ def index(
 def sememes(
     expression: ExpressionArgument = None,
     queries: QueriesOption = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
     model: ModelOption = None,
     language: LanguageOption = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many sememes to list.")] = 10,
@@ -107,7 +116,7 @@ def sememes(
     """Predict an expression's sememes from its words."""
     from paremia.engine.composition import predict
 
-    asked = _expressions(expression, queries, language)
+    asked = _expressions(expression, queries, language, columns, encoding, sheet)
     with progress_bars() as progress:
         predictions = predict([x[0] for x in asked], k, model=model, language=[x[1] for x in asked], progress=progress)
     print_results(
@@ -124,6 +133,9 @@ def sememes(
 def degree(
     expression: ExpressionArgument = None,
     queries: QueriesOption = None,
+    columns: Columns = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
     model: ModelOption = None,
     language: LanguageOption = None,
     output_format: FormatOption = Format.table,
@@ -131,7 +143,7 @@ def degree(
     """Estimate how literal an expression is, from 0 (an idiom) to 3 (the sum of its words)."""
     from paremia.engine.composition import degrees
 
-    asked = _expressions(expression, queries, language)
+    asked = _expressions(expression, queries, language, columns, encoding, sheet)
     with progress_bars() as progress:
         results = degrees([x[0] for x in asked], model=model, language=[x[1] for x in asked], progress=progress)
     rows = ((result.query, result.degree, result.lexicon_degree) for result in results)
@@ -201,11 +213,19 @@ def evaluate(
     print_results(output_format, measures, list(measures[0]), (list(measure.values()) for measure in measures))
 
 
-def _expressions(expression: str | None, queries: Path | None, language: str | None) -> list[tuple[str, str | None]]:
+def _expressions(
+    expression: str | None,
+    queries: Path | None,
+    language: str | None,
+    columns: list[str] | None,
+    encoding: str | None,
+    sheet: str | None,
+) -> list[tuple[str, str | None]]:
     if queries is not None and expression is None:
         from paremia.ingest.queries import read_queries
 
-        return [(query.text, query.language or language) for query in read_queries(queries)]
+        rows = read_queries(queries, parsed_columns(columns), encoding, sheet)
+        return [(row.text, row.language or language) for row in rows]
     if queries is None and expression and expression.strip():
         return [(expression, language)]
     raise InputError("Give either an expression, in quotation marks, or --queries FILE.")

@@ -33,6 +33,7 @@ _SAYING = {
     *("saying", "proverb", "maxim", "statement", "sentence", "phrase", "query", "paremia", "sayings", "proverbs"),
     *("proverbe", "dicton", "maxime", "enonce", "paremie", "proverbes"),
     *("refran", "proverbio", "dicho", "maxima", "enunciado", "sentencia", "frase", "refranes", "proverbios"),
+    *("expression", "expressions", "idiom", "idioms", "locution", "locutions", "expresion", "locucion", "modismo"),
 }
 _NOT_MISSPELT = {"seccion", "coleccion", "seleccion", "eleccion", "renseignement", "renseignements"}
 _NOT_MISSPELT |= {"oral", "orale", "oralite", "modal", "modalite"}
