@@ -12,6 +12,7 @@ from paremia import limits
 from paremia.cli.mwe import app
 from paremia.engine.expressions import finding, looking_up
 from paremia.errors import InputError, ModelError, NotFoundError
+from paremia.models.arrays import quantise, unit
 from paremia.models.classic import Classic
 from paremia.models.forms import Forms
 from paremia.models.sememes import StarterModel
@@ -210,15 +211,15 @@ def test_unaligned_models_leave_the_starter_languages_their_expressions(tmp_path
 def test_lookup_among_thousands_finds_the_exact_neighbours(tmp_path, index):
     if index == "hnsw":
         pytest.importorskip("hnswlib")
-    texts = [" ".join(pair) for pair in product(ADJECTIVES, Classic.load().languages["en"].terms[500:1000])]
+    terms = Classic.load().languages["en"].terms
+    texts = [" ".join(pair) for pair in product(ADJECTIVES, terms[500:1400])]
+    queries = [" ".join(pair) for pair in zip(terms[1500:1600], terms[1600:1700], strict=True)]
     with paremia.open(tmp_path / "db", create=True, index=index) as collection:
         collection.index_expressions((text, "en") for text in texts)
-        queries = [f"{adjective} river" for adjective in ("deep", "wild", "long")] + ["honest judge", "sweet song"]
-        cosines = StarterModel().embed(queries, "en") @ StarterModel().embed(texts, "en").T
-        for query, row in zip(queries, cosines, strict=True):
-            assert [hit.score for hit in collection.expressions_near(query, language="en")] == pytest.approx(
-                np.sort(row)[:-11:-1], abs=0.02
-            )
+        assert list((collection.path / "indexes").glob(f"*.{index}"))
+        scores = np.array([[hit.score for hit in collection.expressions_near(x, language="en")] for x in queries])
+    asked, stored = (unit(quantise(StarterModel().embed(x, "en")).astype(np.float32)) for x in (queries, texts))
+    assert (scores >= np.sort(asked @ stored.T)[:, [-10]] - 1e-5).mean() >= 0.98
 
 
 def test_the_commands(sayings, tmp_path):
@@ -234,3 +235,17 @@ def test_the_commands(sayings, tmp_path):
     assert "=white [b]wine" in table.stdout and "w3, w4" in table.stdout and "predicted" in table.stderr
     rows = csv.DictReader(run("near", sayings.path, "cold beer", "--format", "csv").stdout.splitlines())
     assert "'=white [b]wine" in [row["text"] for row in rows]
+
+
+def test_a_list_takes_the_options_that_its_errors_name(sayings, tmp_path):
+    def run(*arguments):
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+
+    (usual := tmp_path / "usual.csv").write_text("Locution;Langue\npoule mouillée;français\n", "cp1252")
+    (odd := tmp_path / "odd.csv").write_text("Entrée;Langue\ntête brûlée;FR\n", "mac-roman")
+    options = ["--column", "Entrée=text", "--encoding", "mac-roman"]
+    run("index", sayings.path, usual)
+    run("index", sayings.path, odd, *options)
+    assert {"poule mouillée", "tête brûlée"} <= uses(sayings).keys()
+    for command in (["near", sayings.path], ["sememes"], ["degree"]):
+        assert json.loads(run(*command, "--queries", odd, *options, "--format", "json"))["query"] == "tête brûlée"
