@@ -18,7 +18,7 @@ from paremia.models.terms import normalise
 from paremia.progress import Progress
 from paremia.statements import Statement
 
-FAMILY_SCORE = 0.45
+FAMILY_SCORE = 0.25
 _NEAR_COPY_SCORE = 0.8
 _MOST_LINKS = 100_000_000
 _BLOCK = 2_048
