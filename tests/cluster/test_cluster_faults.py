@@ -1,5 +1,6 @@
 """Workers are killed, clients stop, and shards go missing."""
 
+import gc
 import os
 import threading
 
@@ -97,13 +98,14 @@ def test_readers_see_a_write_on_all_shards_or_on_none(both, client):
     versions = []
     while writer.is_alive() or versions[-1] != {"4"}:
         hits = sharded.search("time", 20, language="en", where="year<1212")
-        versions.append({hit.statement.metadata.get("version") for hit in hits})
+        versions.append({hit.statement.metadata.get("version") for hit in hits if hit.id in ids})
         assert len(versions) < 1000
     assert all(len(seen) == 1 for seen in versions)
 
 
-def test_a_shard_out_of_reach_is_named(both, client, tmp_path):
+def test_a_shard_out_of_reach_is_named(both, client, tmp_path, caplog):
     one, sharded = both
+    sharded.close()
     home = sharded.path.rename(tmp_path / "moved")
     shard = max((home / "shards").iterdir())
     shard.rename(tmp_path / "away")
@@ -114,6 +116,8 @@ def test_a_shard_out_of_reach_is_named(both, client, tmp_path):
     (tmp_path / "away").rename(shard)
     with paremia.open(home, cluster=client) as healed:
         assert_same(one, healed)
+    gc.collect()
+    assert "never retrieved" not in caplog.text
 
 
 def test_a_failed_first_import_leaves_nothing_on_any_disk(client, table, tmp_path):

@@ -198,7 +198,8 @@ def release(addresses: list[Address], remove: bool) -> None:
     """Close those of the shards that this worker's disk has, and delete them if asked."""
     for folder in filter(None, map(Address.folder, addresses)):
         with _opening:
-            _databases.pop(folder, None)
+            if folder in _databases:
+                _databases.pop(folder)[1].close()
         if remove:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -208,7 +209,7 @@ def _opened(folder: Path) -> Database:
     with _opening:
         for known, (inode, _) in list(_databases.items()):
             if _inode(known) != inode:  # deleted, or restored from a backup
-                del _databases[known]
+                _databases.pop(known)[1].close()
         if folder not in _databases:
             _databases[folder] = _inode(folder), Database(folder)
         return _databases[folder][1]

@@ -150,7 +150,7 @@ class Workers:
                 gathering.cancel()
 
     async def _gathered(self, futures: Sequence[Future]) -> list[Any]:
-        return await self.client.gather(list(futures), asynchronous=True)
+        return await asyncio.gather(*futures)  # the client's own gather logs a traceback when it is given up
 
     def in_order(self, futures: Iterable[Future], tick: Callable[[], None] = _nothing) -> Iterator[Any]:
         """Each result in turn. Futures are drawn only a few ahead, so that no input piles up in the scheduler."""
