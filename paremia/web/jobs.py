@@ -12,7 +12,7 @@ from paremia.web import limits
 
 State = Literal["running", "done", "failed", "cancelled"]
 # Later stages follow the commit: stopping there would call an import cancelled that has happened.
-_STOPPABLE_STAGES = ("Importing", "Matching")
+_STOPPABLE_STAGES = ("Importing", "Reading", "Matching")
 
 
 class BusyError(ParemiaError):
@@ -31,12 +31,12 @@ class Job:
         self.total: int | None = None
         self.error: str | None = None
         self.result: Any = None
-        self._cancelled = False
+        self._cancelled = self._abandoned = False
         self._thread = threading.Thread(target=self._run, args=(work,))
         self._thread.start()
 
     def _progress(self, stage: str, done: int, total: int | None) -> None:
-        if self._cancelled and stage in _STOPPABLE_STAGES:
+        if self._abandoned or (self._cancelled and stage in _STOPPABLE_STAGES):
             raise _Cancelled
         self.stage, self.done, self.total = stage, done, total
 
@@ -55,9 +55,12 @@ class Job:
     def cancel(self) -> None:
         self._cancelled = True
 
-    def wait(self, seconds: float | None = None) -> "Job":
-        self._thread.join(seconds)
-        return self
+    def abandon(self) -> None:
+        """Stop at any stage, since nobody will ask how it ended."""
+        self._abandoned = True
+
+    def wait(self) -> None:
+        self._thread.join()
 
 
 class Jobs:
@@ -92,6 +95,6 @@ class Jobs:
     def close(self) -> None:
         """The collection must outlive the threads that use it."""
         for job in self._jobs.values():
-            job.cancel()
+            job.abandon()
         for job in self._jobs.values():
             job.wait()

@@ -1,5 +1,6 @@
 """A real server in a process of its own, and a real browser."""
 
+import os
 import re
 import shutil
 import signal
@@ -23,7 +24,8 @@ class Server:
 
     def start(self):
         command = [sys.executable, "-c", _SERVE, self.folder, self.host, str(self.port)]
-        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        environment = os.environ | {"TMPDIR": str(self.folder.parent), "PAREMIA_TOKEN": ""}
+        self.process = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
         first = self.process.stderr.readline()
         printed = re.search(r"http://\S+:(\d+)/(?:#token=(\S+))?", first)
         assert printed, first + self.process.stderr.read()

@@ -54,6 +54,7 @@ export default {
   "stage.start": "Starting…",
   "stage.other": "Working…",
   "stage.Importing": "Reading the rows…",
+  "stage.Reading": "Reading the rows…",
   "stage.Indexing": "Indexing…",
   "stage.Matching": "Finding the pairs…",
   "stage.count": "{done}",

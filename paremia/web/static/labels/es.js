@@ -54,6 +54,7 @@ export default {
   "stage.start": "Empezando…",
   "stage.other": "Calculando…",
   "stage.Importing": "Leyendo las filas…",
+  "stage.Reading": "Leyendo las filas…",
   "stage.Indexing": "Indexando…",
   "stage.Matching": "Buscando los pares…",
   "stage.count": "{done}",

@@ -54,6 +54,7 @@ export default {
   "stage.start": "Démarrage…",
   "stage.other": "Calcul en cours…",
   "stage.Importing": "Lecture des lignes…",
+  "stage.Reading": "Lecture des lignes…",
   "stage.Indexing": "Indexation…",
   "stage.Matching": "Recherche des paires…",
   "stage.count": "{done}",

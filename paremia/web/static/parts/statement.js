@@ -27,6 +27,10 @@ function ranked({ annotations, text }, type, compared) {
   return [...new Set([...compared, `${type}_${locale}`, ...own])].filter((name) => own.includes(name));
 }
 
+/** The literal sense of a text that is not in the reader's language. */
+export const translationOf = (statement) =>
+  statement.text && statement.language !== locale && statement.annotations[ranked(statement, "literal", [])[0]];
+
 function provenance({ source, language, id, metadata }, withMetadata) {
   const extra = withMetadata ? Object.entries(metadata).map(([key, value]) => [quoted(key), ": ", quoted(value)]) : [];
   const name = languageName(language);

@@ -7,7 +7,7 @@ import { t } from "../i18n.js";
 import { facingPages, partsTable, wordsTable } from "../parts/comparison.js";
 import { check, checkbox, exporter, field, scoringControls, textbox, toolbar } from "../parts/controls.js";
 import { judgingForm } from "../parts/judging.js";
-import { statementBlock, textOf } from "../parts/statement.js";
+import { statementBlock, textOf, translationOf } from "../parts/statement.js";
 import { empty, filler } from "../parts/states.js";
 
 const CANDIDATES = 8;
@@ -24,8 +24,15 @@ function picker(side, other, addressOf) {
   const input = textbox("", { type: "search", placeholder: t("compare.find") });
   const found = h("div");
   const show = filler(found);
-  const choice = (statement) =>
-    h("li", {}, h("a", { href: addressOf(statement.id), dir: "auto", lang: statement.language }, textOf(statement)));
+  const choice = (statement) => {
+    const gloss = translationOf(statement);
+    return h(
+      "li",
+      {},
+      h("a", { href: addressOf(statement.id), dir: "auto", lang: statement.language }, textOf(statement)),
+      gloss && h("p.hint", { dir: "auto" }, gloss),
+    );
+  };
   const look = () =>
     show(async () => {
       const statements = await candidates(input.value.trim(), other);

@@ -62,7 +62,8 @@ function filterControls(params, onchange) {
 }
 
 function entry(hit, against, scoring) {
-  const compared = hit.parts?.map((part) => `${part.type}_${part.language}`);
+  // A reader knows the language of their phrase, but perhaps not the one in which two statements were compared.
+  const compared = against ? [] : hit.parts?.map((part) => `${part.type}_${part.language}`);
   const actions = [
     h("a", { href: link("search", { similar: hit.id, ...scoring }) }, t("search.similar")),
     h(
