@@ -98,7 +98,7 @@ def side_by_side(comparison: "Comparison") -> Table:
 
 def _annotation(of: Statement, type: str, language: str | None) -> str | None:
     if language:
-        return of.annotations.get(annotation_name(type, language))
+        return of.annotations.get(annotation_name(type, language), of.text)  # the text stands in for a literal one
     return next((text for name, text in of.annotations.items() if split_annotation_name(name)[0] == type), None)
 
 

@@ -2,6 +2,7 @@ import json
 import random
 import shlex
 
+import openpyxl
 import pytest
 
 import paremia
@@ -113,3 +114,20 @@ def test_the_demo_leaves_another_collection_alone(run, table):
     run("ingest", "db", table)
     assert "another collection" in run("demo", "db", status=1).err
     assert run("info", "db", "--format", "json").lines[0]["statements"] == 3
+
+
+def test_ingest_takes_a_sheet_an_annotation_language_an_encoding_and_an_index(run, tmp_path):
+    workbook = openpyxl.Workbook()
+    for sheet, text in ((workbook.active, "Carpe diem."), (workbook.create_sheet("Año 2"), "Festina lente.")):
+        sheet.append(["text", "language", "lesson"])
+        sheet.append([text, "la", "Ne te presse pas."])
+    workbook.save(tmp_path / "latin.xlsx")
+    russian = "Тише едешь, дальше будешь."
+    (tmp_path / "russian.csv").write_text(f'text,language,literal_en\n"{russian}",ru,Go slowly.\n', encoding="cp1251")
+    assert "--annotation-language" in run("ingest", "db", "latin.xlsx", "--sheet", "Año 2", status=1).err
+    run("ingest", "db", "latin.xlsx", "--sheet", "Año 2", "--annotation-language", "fr", "--index", "hnsw")
+    run("ingest", "db", "russian.csv", "--encoding", "cp1251")
+    hits = run("search", "db", "slowly", "--language", "en", "--format", "json").lines[0]["hits"]
+    annotations = {hit["text"]: list(hit["annotations"]) for hit in hits}
+    assert annotations == {russian: ["literal_en"], "Festina lente.": ["lesson_fr"]}
+    assert run("info", "db", "--format", "json").lines[0]["index"] == "hnsw"
