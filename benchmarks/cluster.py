@@ -118,7 +118,7 @@ JOBS = {
     "ingest": ingest,
     "match-ordinary": partial(match, sharded=False),
     "match-shards": match,
-    "match-shards-exact": partial(match, exact=True, where="percent<25"),
+    "match-shards-exact": partial(match, exact=True, where="percent<10"),
 }
 
 
@@ -147,7 +147,7 @@ def print_sizing(run, collection, statements):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in {"articles": 16_000, "terms": 16_000, "ingested": 160_000, "matched": 40_000}.items():
+    for name, default in {"articles": 16_000, "terms": 16_000, "ingested": 150_000, "matched": 40_000}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS))
     parser.add_argument("--data", type=Path, default=DATA)
@@ -155,7 +155,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         write_inputs(folder := Path(scratch), given)
         print(f"{(folder / 'articles.jsonl').stat().st_size / 1e6:.0f} MB of articles and {given.terms:,} terms.")
-        print(f"{given.ingested:,} statements ingested, {given.matched:,} matched, a quarter of those exactly.\n")
+        print(f"{given.ingested:,} statements ingested, {given.matched:,} matched, a tenth of those exactly.\n")
         print("| Job | Workers | Time | Speed-up | Coordinator's CPU | Workers' CPU | Each worker's MB: idle → peak |")
         print("|---|---|---|---|---|---|---|")
         runs = {}

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from msgspec import Raw
+
 from paremia.engine.cluster.coordinator import Write
-from paremia.engine.cluster.edits import Import, Placed
+from paremia.engine.cluster.edits import Import
 from paremia.engine.cluster.shard import Shard
 from paremia.engine.cluster.workers import Future
 from paremia.engine.importing import Identities, ImportReport, ImportRules
@@ -13,7 +15,7 @@ from paremia.ingest.rows import Row
 from paremia.progress import Progress
 
 _BUNDLE_ROWS = 10_000
-_BUNDLE_CHARACTERS = 2_000_000
+_BUNDLE_BYTES = 4_000_000
 _REMEMBERED_IDS = 10_000
 
 
@@ -35,12 +37,10 @@ def import_rows(write: Write, rows: Iterable[Row], rules: ImportRules, progress:
     return _merged([one.report for one in prepared if one.report])
 
 
-def _dealt(
-    rows: Iterable[Row], write: Write, rules: ImportRules, sources: set[str]
-) -> Iterator[tuple[int, list[Placed]]]:
-    """Bundles of rows, each with its shard's number. Meanwhile `sources` is filled."""
+def _dealt(rows: Iterable[Row], write: Write, rules: ImportRules, sources: set[str]) -> Iterator[tuple[int, list[Raw]]]:
+    """Bundles of encoded `Placed` rows, each with its shard's number. Meanwhile `sources` is filled."""
     roster, identities = write.shards.roster, Identities(rules)
-    held: list[list[Placed]] = [[] for _ in roster.homes]
+    held: list[list[Raw]] = [[] for _ in roster.homes]
     sizes = [0 for _ in held]
     for position, row in enumerate(rows, roster.next_position):
         # Each shard counts its own repeats and refuses its own duplicates, so here ids can be forgotten.
@@ -48,9 +48,9 @@ def _dealt(
             sources |= identities.sources
             identities = Identities(rules)
         number = roster.shard_of(identities.settle(row).fields["id"])
-        held[number].append((position, row))
-        sizes[number] += len(row.fields.get("text", "")) + sum(map(len, row.annotations.values()))
-        if len(held[number]) == _BUNDLE_ROWS or sizes[number] > _BUNDLE_CHARACTERS:
+        held[number].append(placed := Raw(encode((position, row))))  # as objects, they would busy the garbage collector
+        sizes[number] += len(placed)
+        if len(held[number]) == _BUNDLE_ROWS or sizes[number] > _BUNDLE_BYTES:
             yield number, held[number]
             held[number], sizes[number] = [], 0
     sources |= identities.sources
