@@ -17,7 +17,7 @@ _PHRASES = (
     ("los amigos ayudan en la desgracia", "es", "en"),
 )
 _STATEMENT = "fr-15"
-_EXPRESSION = "petit à petit"
+_EXPRESSION = "peu à peu"
 
 
 def demo(
