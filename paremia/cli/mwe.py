@@ -149,6 +149,8 @@ def degree(
     rows = ((result.query, result.degree, result.lexicon_degree) for result in results)
     print_results(output_format, map(asdict, results), ("query", "degree", "lexicon_degree"), rows)
     _report("The model has neither a vector nor sememes for", (word for x in results for word in x.unknown))
+    if model is None:
+        say("The starter model knows no idiom, so its degree is a weak guide.")
 
 
 @app.command()

@@ -22,7 +22,7 @@ from paremia.models.sememes.torch_ops import TorchOps
     [
         ("young soldier", "human|人"),
         ("jeune soldat", "human|人"),
-        ("vino tinto", "drinks|饮品"),
+        ("vino tinto", "alcohol|酒"),
         ("arbre de la forêt", "tree|树"),
         ("small black bird", "bird|禽"),
     ],
