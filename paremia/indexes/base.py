@@ -14,9 +14,15 @@ Vectors = Callable[[np.ndarray], np.ndarray]
 """Gives the vectors of some rows, so that an index can be built in blocks."""
 
 
+def blocks(rows: np.ndarray, size: int = 512) -> list[np.ndarray]:
+    """Small enough, by default, for the work on one to stay in the processor's cache."""
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
 class Index(Protocol):
     @classmethod
-    def build(cls, rows: np.ndarray, vectors: Vectors) -> Self: ...
+    def build(cls, rows: np.ndarray, vectors: Vectors, pieces: int) -> Self:
+        """Each vector is made of this many `pieces` of the same kind, end to end."""
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self: ...
@@ -29,7 +35,7 @@ class Index(Protocol):
     def candidates(
         self, kernels: ModuleType, queries: np.ndarray, count: int, breadth: float, restriction: Any
     ) -> np.ndarray:
-        """About `count` rows for each query, padded with -1, from looking at a share `breadth` of the index."""
+        """About `count` rows for each query, with repeats and -1, from about a share `breadth` of the index."""
 
 
 def index_kind(name: str) -> type[Index]:

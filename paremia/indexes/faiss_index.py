@@ -1,4 +1,4 @@
-"""The default index: vectors on their principal axes, in partitions, at two bits an axis, scanned by FAISS."""
+"""The default index: vectors on their principal axes, at two bits each, in overlapping partitions that FAISS scans."""
 
 import threading
 from types import ModuleType
@@ -7,10 +7,12 @@ from typing import Any, Self
 import faiss
 import numpy as np
 
-from paremia.indexes.base import Vectors
+from paremia.indexes.base import Vectors, blocks
+from paremia.indexes.kernels import nearness
 
 _SAMPLE_ROWS = 12_000
-_BLOCK = 4_096
+_MOST_AXES = 768
+_MOST_LISTS = 2_048
 # The four levels that lose least on a normal distribution (Max, 1960).
 _LEVELS = np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)
 _EDGE = np.float32(0.9816)
@@ -19,36 +21,45 @@ _EDGE = np.float32(0.9816)
 class FaissIndex:
     def __init__(self, arrays: dict[str, np.ndarray], index: Any) -> None:
         self._arrays, self._index = arrays, index
-        self._axes = arrays["axes"], arrays["axis_scales"]
-        self._centroids = arrays["centroids"], arrays["centroid_scales"]
-        self._lists = len(arrays["centroids"])
+        self._router = *(arrays[name] for name in ("axes", "axis_scales", "centroids", "scales")), arrays["usual"][0]
+        index.implem = 11  # query by query, which packs a query's table once and not for each partition
         self._local = threading.local()
 
     @classmethod
-    def build(cls, rows: np.ndarray, vectors: Vectors) -> Self:
+    def build(cls, rows: np.ndarray, vectors: Vectors, pieces: int) -> Self:
         """NumPy trains and encodes, several times faster than FAISS does with the BLAS of its wheels."""
+        from paremia.indexes.partitions import HOMES, Partitions
+
         random = np.random.default_rng(0)
-        sample = vectors(np.sort(random.choice(rows, min(len(rows), _SAMPLE_ROWS), replace=False)))
-        mean = sample.mean(axis=0)
-        axes = _principal_axes(sample - mean, min(512, sample.shape[1] // 16 * 8 or 2), random)
-        shift = mean @ axes  # it changes all of a query's scores alike
-        lists = max(1, round(1.6 * len(rows) ** 0.5))
-        taught = np.sort(random.choice(rows, min(len(rows), 40 * lists), replace=False))
-        reduced = np.concatenate([vectors(block) @ axes - shift for block in _blocks(taught)])
-        centroids, spread = _centroids(reduced, lists, random), float(reduced.std()) or 1.0
-        codes, assigned = np.empty((len(rows), axes.shape[1] // 4), np.uint8), np.empty(len(rows), np.int64)
-        for places in _blocks(np.arange(len(rows))):
-            reduced = vectors(rows[places]) @ axes - shift
-            assigned[places] = (reduced @ centroids.T).argmax(axis=1)
-            codes[places] = _codes(reduced, spread)
+        sample = vectors(np.sort(random.choice(rows, min(len(rows), _SAMPLE_ROWS // pieces), replace=False)))
+        mean, width = sample.mean(axis=0), sample.shape[1] // pieces
+        kept = min(_MOST_AXES // pieces, max(width // 2, min(width, 256))) // 4 * 4
+        axes = _principal_axes((sample - mean).reshape(-1, width), kept, random)
+        shift = (mean.reshape(pieces, width) @ axes).ravel()  # it changes all of a query's scores alike
+
+        def reduced(some: np.ndarray) -> np.ndarray:
+            return (vectors(some).reshape(-1, width) @ axes).reshape(len(some), -1) - shift
+
+        lists = min(len(rows), round(3.2 * len(rows) ** 0.5), _MOST_LISTS)
+        taught = np.sort(random.choice(rows, min(len(rows), 24 * lists), replace=False))
+        sample = np.concatenate([reduced(block) for block in blocks(taught)])
+        partitions, spread = Partitions.learn(sample, lists, random), float(sample[:2_000].std()) or 1.0
+        centroids = partitions.centroids
+        codes, homes = np.empty((len(rows), len(shift) // 4), np.uint8), np.empty((len(rows), HOMES), np.int64)
+        for places in blocks(np.arange(len(rows))):
+            block = reduced(rows[places])
+            homes[places], codes[places] = partitions.homes(block)[0], _codes(block, spread)
+        trials = sample[:: len(sample) // 300 + 1] + shift
         arrays = dict(zip(("axes", "axis_scales"), _as_bytes(axes.T), strict=True))
-        arrays |= zip(("centroids", "centroid_scales"), _as_bytes(centroids), strict=True)
-        return cls(arrays, _fast_scan(rows, codes, assigned, centroids, spread))
+        arrays |= zip(("centroids", "scales"), _as_bytes(centroids), strict=True)
+        arrays["usual"] = np.array([np.median([nearness(one, centroids @ one) for one in trials])])
+        return cls(arrays, _fast_scan(rows, codes, homes, lists, spread))
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
         own = {name: values.copy() for name, values in arrays.items() if name != "index"}
-        return cls(own, faiss.deserialize_index(arrays["index"]))
+        stored = arrays["index"]  # FAISS copies the lists out of it, and there is nothing else of any size
+        return cls(own, faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(stored), len(stored))))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         return {**self._arrays, "index": faiss.serialize_index(self._index)}
@@ -59,21 +70,16 @@ class FaissIndex:
     def candidates(
         self, kernels: ModuleType, queries: np.ndarray, count: int, breadth: float, restriction: Any
     ) -> np.ndarray:
-        probes = min(self._lists, int(breadth * self._lists) + 1)
-        reduced, lists = kernels.probed(queries, *self._axes, *self._centroids, probes)
+        reduced, lists = kernels.probed(queries, *self._router, breadth)
         rows, scores = np.empty((len(queries), count), np.int64), np.empty((len(queries), count), np.float32)
         if (settings := getattr(self._local, "settings", None)) is None:
             settings = self._local.settings = faiss.SearchParametersIVF()
-        settings.nprobe, settings.sel = probes, restriction
+        settings.nprobe, settings.sel = lists.shape[1], restriction
         pointer = faiss.swig_ptr
         self._index.search_preassigned_c(
             len(queries), pointer(reduced), count, pointer(lists), None, pointer(scores), pointer(rows), False, settings
         )
         return rows
-
-
-def _blocks(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK)]
 
 
 def _principal_axes(centred: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
@@ -87,21 +93,6 @@ def _principal_axes(centred: np.ndarray, count: int, random: np.random.Generator
     return basis @ np.linalg.qr(random.standard_normal((count, count), dtype=np.float32))[0]
 
 
-def _centroids(vectors: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """Spherical k-means."""
-    from scipy import sparse
-
-    assigned = random.permutation(len(vectors)) % count
-    for _ in range(8):
-        members = sparse.csr_array(
-            (np.ones(len(vectors), np.float32), (assigned, np.arange(len(vectors)))), (count, len(vectors))
-        )
-        centroids = members @ vectors
-        centroids /= np.maximum(np.linalg.norm(centroids, axis=1, keepdims=True), 1e-12)
-        assigned = np.concatenate([(block @ centroids.T).argmax(axis=1) for block in _blocks(vectors)])
-    return centroids
-
-
 def _codes(vectors: np.ndarray, spread: float) -> np.ndarray:
     edge = _EDGE * spread
     levels = (vectors > -edge).view(np.uint8) + (vectors > 0).view(np.uint8) + (vectors > edge).view(np.uint8)
@@ -113,18 +104,19 @@ def _as_bytes(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.ascontiguousarray(np.rint(matrix / scales[:, None]), np.int8), scales
 
 
-def _fast_scan(rows: np.ndarray, codes: np.ndarray, assigned: np.ndarray, centroids: np.ndarray, spread: float) -> Any:
+def _fast_scan(rows: np.ndarray, codes: np.ndarray, homes: np.ndarray, lists: int, spread: float) -> Any:
     """A product quantiser whose 16 codes for two axes are the pairs of levels."""
-    lists, dimensions = centroids.shape
-    quantiser = faiss.IndexFlatIP(dimensions)
-    quantiser.add(centroids)
+    dimensions = 4 * codes.shape[1]
+    quantiser = faiss.IndexFlatIP(dimensions)  # empty, since the kernels choose the partitions
     plain = faiss.IndexIVFPQ(quantiser, dimensions, lists, dimensions // 2, 4, faiss.METRIC_INNER_PRODUCT)
     pairs = np.stack([_LEVELS[np.arange(16) & 3], _LEVELS[np.arange(16) >> 2]], axis=1) * np.float32(spread)
     faiss.copy_array_to_vector(np.tile(pairs.ravel(), dimensions // 2), plain.pq.centroids)
-    plain.by_residual, plain.is_trained, plain.ntotal = False, True, len(rows)
-    order = np.argsort(assigned, kind="stable")
+    plain.by_residual, plain.is_trained, plain.ntotal = False, True, homes.size
+    assigned = homes.ravel()
+    order = np.argsort(assigned, kind="stable") // homes.shape[1]
     for number, members in enumerate(np.split(order, np.cumsum(np.bincount(assigned, minlength=lists))[:-1])):
         ids, entries = rows[members].astype(np.int64), codes[members]
         plain.invlists.add_entries(number, len(members), faiss.swig_ptr(ids), faiss.swig_ptr(entries))
-    # The converted index points into the plain one, and a copy through bytes owns all its parts.
-    return faiss.deserialize_index(faiss.serialize_index(faiss.IndexIVFPQFastScan(plain)))
+    index = faiss.IndexIVFPQFastScan(plain)
+    index.orig_invlists, index.referenced_objects = None, [quantiser]  # so that it outlives the plain one
+    return index

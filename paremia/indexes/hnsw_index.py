@@ -7,11 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from paremia.errors import require
-from paremia.indexes.base import Vectors
+from paremia.indexes.base import Vectors, blocks
 
 hnswlib = require("hnswlib", "hnsw")
 
-_BLOCK = 4_096
 _WIDEST_BEAM = 4_000
 
 
@@ -20,11 +19,11 @@ class HnswIndex:
         self._graph = graph
 
     @classmethod
-    def build(cls, rows: np.ndarray, vectors: Vectors) -> Self:
+    def build(cls, rows: np.ndarray, vectors: Vectors, pieces: int) -> Self:
         graph = hnswlib.Index("ip", vectors(rows[:1]).shape[1])
         graph.init_index(len(rows), M=16, ef_construction=200, random_seed=0)
-        for start in range(0, len(rows), _BLOCK):
-            graph.add_items(vectors(rows[start : start + _BLOCK]), rows[start : start + _BLOCK])
+        for block in blocks(rows, 4_096):
+            graph.add_items(vectors(block), block)
         return cls(graph)
 
     @classmethod

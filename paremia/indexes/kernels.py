@@ -13,6 +13,7 @@ import math
 import numpy as np
 
 _AHEAD = 4
+_SPREAD = 2.5
 
 
 def products(a: np.ndarray, start: int, b: np.ndarray, other_start: int, size: int) -> tuple[float, float]:
@@ -69,20 +70,69 @@ def projected(matrix: np.ndarray, scales: np.ndarray, vector: np.ndarray) -> np.
     return transform(matrix, np.rint(vector / step).astype(np.int16)) * (scales * step)
 
 
+def nearness(query: np.ndarray, scores: np.ndarray) -> float:
+    """A query's mean cosine with its five nearest partitions."""
+    best = np.zeros(5, np.float32)
+    for score in scores:
+        if score > best[0]:
+            place = 0
+            while place < 4 and score > best[place + 1]:
+                best[place] = best[place + 1]
+                place += 1
+            best[place] = score
+    return max(best.mean() / math.sqrt((query * query).sum() + 1e-12), 1e-3)
+
+
+def roughly_ranked(scores: np.ndarray) -> np.ndarray:
+    """Places by falling score, to within a 255th of the range. Counting is many times faster than sorting."""
+    high = scores.max()
+    steps = ((high - scores) * (255 / (high - scores.min() + 1e-12))).astype(np.int64)
+    ends, order = np.cumsum(np.bincount(steps)), np.empty(len(scores), np.int64)
+    for place in range(len(scores)):
+        ends[steps[place]] -= 1
+        order[ends[steps[place]]] = place
+    return order
+
+
 def probed(
     queries: np.ndarray,
     axes: np.ndarray,
     axis_scales: np.ndarray,
     centroids: np.ndarray,
     scales: np.ndarray,
-    count: int,
+    usual: float,
+    breadth: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Queries on an index's axes, and the partitions nearest to each, nearest first."""
-    reduced, lists = np.empty((len(queries), len(axes)), np.float32), np.empty((len(queries), count), np.int64)
+    """Queries on an index's axes, and the partitions to scan for each, padded with -1.
+
+    A query of the `usual` nearness gets a share `breadth` of them. One that is near to none has its neighbours spread
+    over many, and gets more.
+    """
+    reduced = np.empty((len(queries), centroids.shape[1]), np.float32)
+    lists, most = np.full((len(queries), len(centroids)), -1), 0
     for place in range(len(queries)):
-        reduced[place] = projected(axes, axis_scales, queries[place])
-        lists[place] = np.argsort(-projected(centroids, scales, reduced[place]))[:count]
-    return reduced, lists
+        pieces = queries[place].reshape(-1, axes.shape[1])
+        for at in range(len(pieces)):
+            reduced[place, at * len(axes) : (at + 1) * len(axes)] = projected(axes, axis_scales, pieces[at])
+        scores = projected(centroids, scales, reduced[place])
+        share = breadth * (usual / nearness(reduced[place], scores)) ** _SPREAD if breadth < 1 else 1.0
+        count = min(int(share * len(scores)) + 2, len(scores))
+        lists[place, :count], most = roughly_ranked(scores)[:count], max(most, count)
+    return reduced, np.ascontiguousarray(lists[:, :most])
+
+
+def distinct(rows: np.ndarray) -> np.ndarray:
+    """Rows in their order, once each, by a table with open addressing."""
+    size = 1 << int(math.log2(4 * len(rows)))
+    table, kept, count = np.full(size, -1), np.empty(len(rows), np.int64), 0
+    for row in rows:
+        slot = row & (size - 1)
+        while table[slot] >= 0 and table[slot] != row:
+            slot = (slot + 1) & (size - 1)
+        if table[slot] != row and row >= 0:
+            table[slot] = kept[count] = row
+            count += 1
+    return kept[:count]
 
 
 def aimed(queries: np.ndarray, slots: np.ndarray, weights: np.ndarray, dimensions: int) -> np.ndarray:

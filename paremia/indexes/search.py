@@ -117,7 +117,7 @@ class Search:
         candidates = route.tuned.index.candidates(kernels, aimed, route.count, route.breadth, route.restriction)
         found = []
         for place in range(len(queries)):
-            best = best_rows(*arguments, queries[place], candidates[place], k)
+            best = best_rows(*arguments, queries[place], kernels.distinct(candidates[place]), k)
             found.append(best if len(best[0]) == k else best_rows(*arguments, queries[place], self._rows, k))
         return found
 
@@ -139,7 +139,7 @@ class Search:
         depth = max(k / 11, 0.5)
         count = max(int(found.count * strain * depth**0.8), 2 * k)
         breadth = min(1.0, found.breadth * strain * (depth * rows / self.size) ** 0.4)
-        if self.size < min(500, rows // 10) + 2 * count + breadth * rows / 20:
+        if self.size < min(500, rows // 10) + 2 * count + breadth * rows / 2:
             return None
         restriction = found.index.restriction(self._eligible) if self.size < 0.99 * rows else None
         return _Route(found, self._view.shares / np.sqrt(found.view.shares), count, breadth, restriction)

@@ -15,9 +15,9 @@ from paremia.indexes.views import Table, View
 
 T = TypeVar("T")
 _TRIALS = 200
-_TRUTH_CANDIDATES = 600
-_BREADTHS = np.geomspace(0.004, 1, 31).tolist()
-_COUNTS = np.geomspace(20, _TRUTH_CANDIDATES, 24).astype(int).tolist()
+_MOST_CANDIDATES = 1_000
+_BREADTHS = np.geomspace(0.002, 1, 31).tolist()
+_COUNTS = np.geomspace(30, _MOST_CANDIDATES, 15).astype(int).tolist()
 _RECALL_OF_BREADTH, _RECALL = 0.992, 0.988
 
 
@@ -44,7 +44,7 @@ def load(path: Path, view: View) -> Tuned | None:
 def build(path: Path, segment: Segment, view: View) -> Tuned:
     rows = np.flatnonzero(np.diff(view.table.bounds)[segment.patterns])
     table = view.row_table
-    index = index_kind(path.suffix[1:]).build(rows, lambda some: _folded(segment, view, table, some))
+    index = index_kind(path.suffix[1:]).build(rows, lambda some: _folded(segment, view, table, some), view.pieces)
     count, breadth = _effort(index, segment, view, rows)
     caches.save(path, {**index.to_arrays(), "effort": np.array([count, breadth])})
     return Tuned(index, view, count, breadth)
@@ -66,23 +66,24 @@ def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tup
     queries = kernels.aimed(codes, view.slots[:, [1, 1, 2]].copy(), np.sqrt(view.shares), view.dimensions)
     everything = np.ones(segment.rows, bool)
 
+    @cache
     def scores(count: int, breadth: float) -> np.ndarray:
         """Each trial's second to eleventh best: the best is the row itself."""
         found = np.full((len(trials), 11), -np.inf)
-        for line, query, some in zip(
-            found, codes, index.candidates(kernels, queries, count, breadth, None), strict=True
-        ):
-            best = kernels.best_rows(*segment.arrays, everything, *table, query, some, 11)[1]
+        candidates = index.candidates(kernels, queries, count, breadth, None)
+        for line, query, some in zip(found, codes, candidates, strict=True):
+            best = kernels.best_rows(*segment.arrays, everything, *table, query, kernels.distinct(some), 11)[1]
             line[: len(best)] = best
         return found[:, 1:]
 
-    tenth = scores(_TRUTH_CANDIDATES, 1.0)[:, -1:]
-
-    @cache
     def recall(count: int, breadth: float) -> float:
         return float((scores(count, breadth) >= tenth).mean())
 
-    breadth = _least(_BREADTHS, lambda breadth: recall(_TRUTH_CANDIDATES // 2, breadth) >= _RECALL_OF_BREADTH)
+    for thorough in (0.25, 1.0):  # the first is truth enough if far less would do
+        tenth = scores(2 * _MOST_CANDIDATES, thorough)[:, -1:]
+        breadth = _least(_BREADTHS, lambda breadth: recall(_MOST_CANDIDATES, breadth) >= _RECALL_OF_BREADTH)
+        if breadth <= thorough / 3:
+            break
     return _least(_COUNTS, lambda count: recall(count, breadth) >= _RECALL), breadth
 
 

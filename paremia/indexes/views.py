@@ -72,6 +72,17 @@ class View:
         return int(self.slots[:, 2].sum())
 
     @property
+    def pieces(self) -> int:
+        """How many times the same models follow one another: three for a statement with three annotations."""
+        sizes, shares = self.slots[:, 2], self.shares.round(3)
+        return max(
+            pieces
+            for pieces in range(1, len(sizes) + 1)
+            if len(sizes) % pieces == 0
+            and not any(np.ptp(x.reshape(pieces, -1), axis=0).any() for x in (sizes, shares))
+        )
+
+    @property
     def row_table(self) -> Table:
         """What makes a row's vector. Rows and queries each carry the root of a slot's share."""
         return self.table._replace(weights=self.table.weights / np.sqrt(self.shares)[self.line_slots])
