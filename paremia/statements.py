@@ -1,5 +1,6 @@
 """Statements, and the hits that a search makes of them."""
 
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -40,6 +41,7 @@ def annotation_name(type: str, language: str) -> str:
     return f"{type}_{language}"
 
 
+@lru_cache(4096)
 def split_annotation_name(name: str) -> tuple[str, str]:
     """The type and the language."""
     type, _, language = name.partition("_")

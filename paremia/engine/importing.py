@@ -20,7 +20,6 @@ from paremia.models.languages import UNKNOWN, language_code, modern
 from paremia.models.terms import normalise
 from paremia.statements import TYPES, Statement, annotation_name, split_annotation_name
 
-_BATCH = 2_500
 _ADDED_SOURCE = "added"
 _name_key = lru_cache(4096)(normalise)  # sources and headers repeat on every row
 
@@ -115,7 +114,7 @@ class Importer:
 
     def apply(self, rows: Iterable[Row]) -> None:
         report = self.report
-        for batch in batches(rows, _BATCH):
+        for batch in batches(rows, self._embedder.batch):
             changes = self._draft.store.read(self._changes, batch)
             if not self._rules.dry_run:
                 self._store(changes)

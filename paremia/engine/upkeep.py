@@ -34,8 +34,6 @@ from paremia.ingest.embedding import Embedder
 from paremia.progress import Progress
 from paremia.statements import Statement, annotation_name
 
-_BATCH = 2_500
-
 
 @dataclass(frozen=True)
 class Info:
@@ -152,8 +150,8 @@ def _embed_again(draft: Draft, embedder: Embedder, manifest: Manifest, kept: np.
     wanted[kept] = False
     numbers = np.flatnonzero(wanted)
     count, total = 0, sum(file.live for file in manifest.segments) - len(kept)
-    for start in range(0, len(numbers), _BATCH):
-        stored = draft.store.read(_records, numbers[start : start + _BATCH].tolist())
+    for start in range(0, len(numbers), embedder.batch):
+        stored = draft.store.read(_records, numbers[start : start + embedder.batch].tolist())
         vectors = embedder.embed([embedder.texts(statement) for statement in stored.values()])
         draft.put(list(map(Version, stored.values(), vectors, positions[list(stored)].tolist())))
         draft.keys |= dict.fromkeys(numbered(STATEMENTS, number) for number in stored)

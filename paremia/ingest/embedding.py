@@ -17,6 +17,9 @@ from paremia.statements import Statement, annotation_name, split_annotation_name
 PHRASE = "phrase"
 """The type of a free phrase's vectors, which are compared with every type."""
 
+BATCHES = {"classic": 10_000, "deep": 500}
+"""Rows embedded at once. Words repeat in long batches, but encoders are slow enough to need their progress shown."""
+
 Embedded = tuple[tuple[tuple[str, int], ...], bytes]
 """The names and sizes of a row's vectors, such as `wikiri.lesson.fr`, and the vectors end to end."""
 
@@ -46,6 +49,7 @@ class Embedder:
                 Letters(self.classic),
                 *(Encoder.load(name, location) for name, location in choice.encoders.items()),
             ]
+        self.batch = BATCHES[choice.preset]
         self.fingerprints = {name: mark for model in self._models for name, mark in model.fingerprints.items()}
 
     def covers(self, language: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -33,8 +34,11 @@ def best(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 def bag_sums(bags: Sequence[Sequence[int]], vectors: np.ndarray) -> np.ndarray:
     """For each bag of rows, the sum of their vectors. A row that comes n times counts √n times."""
-    sums = np.empty((len(bags), vectors.shape[1]), np.float32)
-    for place, bag in enumerate(bags):
-        counts = Counter(bag)
-        np.dot(np.sqrt(np.fromiter(counts.values(), np.float32)), vectors.take(list(counts), axis=0), out=sums[place])
-    return sums
+    counted = list(map(Counter, bags))
+    rows = np.fromiter(chain.from_iterable(counted), np.int32)
+    weights = np.sqrt(np.fromiter(chain.from_iterable(map(dict.values, counted)), np.float32))
+    if len(bags) == 1:  # a single query must not wait for SciPy to load
+        return (weights[:, None] * vectors[rows]).sum(axis=0, keepdims=True)
+    from scipy import sparse
+
+    return sparse.csr_array((weights, rows, np.cumsum([0, *map(len, counted)])), (len(bags), len(vectors))) @ vectors

@@ -66,7 +66,7 @@ class Classic:
             for at, (word, row) in enumerate(zip(distinct, rows.tolist(), strict=True))
         }
         vectors = model.word_vectors(distinct, rows).reshape(len(distinct), len(MODELS) * model.about.dimensions)
-        sums = bag_sums([[place_of[word] for word in text] for text in split], vectors)
+        sums = bag_sums([list(map(place_of.__getitem__, text)) for text in split], vectors)
         return dict(zip(MODELS, np.split(sums, len(MODELS), axis=1), strict=True))
 
     def unknown_words(self, text: str, language: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Which term a written form belongs to, in a table that is used straight from the disk."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -13,7 +13,7 @@ _LOOSE, _SKELETON = "~", "#"
 
 
 def _keys(texts: Sequence[str]) -> np.ndarray:
-    return np.fromiter((xxh3_64_intdigest(text.encode()) for text in texts), np.uint64, len(texts)) & ~_ROW_MASK
+    return np.fromiter(map(xxh3_64_intdigest, map(str.encode, texts)), np.uint64, len(texts)) & ~_ROW_MASK
 
 
 class Forms:
@@ -42,22 +42,20 @@ class Forms:
     def rows(self, words: Sequence[str]) -> np.ndarray:
         """The same, but a word with missing accents or an old spelling takes the row of its modern form."""
         rows = self.exact(words)
-        missing = [place for place in np.flatnonzero(rows < 0).tolist() if 2 < len(words[place]) < 30]
-        guesses = [(place, guess) for place in missing for guess in self._guesses(words[place])]
-        if guesses:
-            found = self.exact([guess for _, guess in guesses]).tolist()
-            for (place, _), row in zip(reversed(guesses), reversed(found), strict=True):
-                if row >= 0:
-                    rows[place] = row
+        missing = [
+            at for at in np.flatnonzero(rows < 0).tolist() if 2 < len(words[at]) < 30 and not words[at].isdigit()
+        ]
+        if missing:
+            folded = [(place, fold(words[place])) for place in missing]
+            guessed = [(place, guess) for place, word in folded for guess in (word, *modernised(word, self.language))]
+            places, spellings = zip(*guessed, strict=True)
+            self._fill(rows, places, spellings, ("", _LOOSE))
+            self._fill(rows, places, skeleton("\n".join(spellings), self.language).split("\n"), ("", _LOOSE, _SKELETON))
         return rows
 
-    def _guesses(self, word: str) -> Iterator[str]:
-        if word.isdigit():
-            return
-        folded = fold(word)
-        spellings = [folded, *modernised(folded, self.language)]
-        for spelling in spellings:
-            yield from (spelling, _LOOSE + spelling)
-        for spelling in spellings:
-            bare = skeleton(spelling, self.language)
-            yield from (bare, _LOOSE + bare, _SKELETON + bare)
+    def _fill(self, rows: np.ndarray, places: Sequence[int], spellings: Sequence[str], marks: Sequence[str]) -> None:
+        """A place without a row takes that of its first spelling that is known under any mark."""
+        found = self.exact([mark + spelling for spelling in spellings for mark in marks])
+        for at in np.flatnonzero(found >= 0).tolist():
+            if rows[place := places[at // len(marks)]] < 0:
+                rows[place] = found[at]

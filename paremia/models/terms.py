@@ -35,6 +35,7 @@ _OLD_FORMS = {
     "es": [("^f", "h"), ("(?<=...)(?:me|te|se|nos|os|l[aeo]s?)$", ""), ("(?<=..)(?:me|te|se)l[aeo]s?$", "")]
     + [("^(?=[aeiou])", "h"), ("([ae])des$", r"\1is"), ("bd", "ud")],
 }
+_OLD_PATTERNS = {name: [(re.compile(old), new) for old, new in rules] for name, rules in _OLD_FORMS.items()}
 # Letters that scribes and printers used for one another.
 _SAME_LETTERS = {
     "en": [("y", "i"), ("v", "u"), ("j", "i")],
@@ -71,7 +72,7 @@ def words(text: str, language: str) -> list[str]:
 
 
 def skeleton(word: str, language: str) -> str:
-    """What a word's variant spellings have in common."""
+    """What a word's variant spellings have in common. Several words may be given, one a line."""
     word = fold(word)
     for pattern, letter in _SAME_LETTERS.get(language, ()):
         word = re.sub(pattern, letter, word)
@@ -80,7 +81,6 @@ def skeleton(word: str, language: str) -> str:
 
 def modernised(word: str, language: str) -> Iterator[str]:
     """Spellings that an old word may have today, likeliest first."""
-    for pattern, modern in _OLD_FORMS.get(language, ()):
-        candidate = re.sub(pattern, modern, word, count=1)
-        if candidate != word and len(candidate) > 2:
+    for pattern, modern in _OLD_PATTERNS.get(language, ()):
+        if pattern.search(word) and len(candidate := pattern.sub(modern, word, 1)) > 2:
             yield candidate

@@ -8,7 +8,8 @@ import pytest
 
 import paremia
 from paremia import InputError, Statement
-from paremia.engine import importing, writer
+from paremia.engine import writer
+from paremia.ingest import embedding
 
 
 def counts(report):
@@ -101,7 +102,7 @@ def test_one_id_on_two_rows_names_both(empty, table):
 
 
 def test_a_bad_last_row_leaves_the_collection_as_it_was(calila, table, monkeypatch):
-    monkeypatch.setattr(importing, "_BATCH", 10)
+    monkeypatch.setitem(embedding.BATCHES, "classic", 10)
     monkeypatch.setattr(writer, "_BATCH", 10)
     before, files = calila.statements(), sorted(calila.path.rglob("*"))
     rows = [f"{number}|Saying {number}|en" for number in range(50)]

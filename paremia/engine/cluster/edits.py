@@ -21,7 +21,6 @@ Placed = tuple[int, Row]
 """A row, and the position in the whole collection that it takes if it is new."""
 
 _decode_rows = msgspec.msgpack.Decoder(list[Placed]).decode
-_BATCH = 2_500
 
 
 class _PlacingDraft(Draft):
@@ -83,10 +82,14 @@ class Reembed(Edit):
         draft.revise(settings=self.settings)
         embedder = database.embedder(self.settings)
         shelves, rows = draft.snapshot.ordered(Selection())
-        for start in range(0, len(rows), _BATCH):
-            block = zip(shelves[start : start + _BATCH].tolist(), rows[start : start + _BATCH].tolist(), strict=True)
+        for start in range(0, len(rows), embedder.batch):
+            block = zip(
+                shelves[start : start + embedder.batch].tolist(),
+                rows[start : start + embedder.batch].tolist(),
+                strict=True,
+            )
             draft.put(draft.store.read(_embedded_again, draft, embedder, block))
-            draft.progress("Embedding", min(start + _BATCH, len(rows)), len(rows))
+            draft.progress("Embedding", min(start + embedder.batch, len(rows)), len(rows))
 
 
 def _embedded_again(
