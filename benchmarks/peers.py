@@ -164,7 +164,7 @@ os.environ.setdefault("LANCE_LOG", "error")
 PEERS = {
     "FAISS exact": FaissFlat,
     "FAISS IVF": lambda rows, folder: FaissFastScan(rows, folder, True),
-    "FAISS IVF, longer codes": lambda rows, folder: FaissFastScan(rows, folder, True, axes=2),
+    "FAISS IVF, shorter codes": lambda rows, folder: FaissFastScan(rows, folder, True, axes=8),
     "FAISS flat": lambda rows, folder: FaissFastScan(rows, folder, False),
     "FAISS HNSW": FaissHnsw,
     "hnswlib": Hnswlib,

@@ -22,7 +22,6 @@ class FaissIndex:
     def __init__(self, arrays: dict[str, np.ndarray], index: Any) -> None:
         self._arrays, self._index = arrays, index
         self._router = *(arrays[name] for name in ("axes", "axis_scales", "centroids", "scales")), arrays["usual"][0]
-        index.implem = 11  # query by query, which packs a query's table once and not for each partition
         self._local = threading.local()
 
     @classmethod

@@ -12,8 +12,8 @@ import math
 
 import numpy as np
 
-_AHEAD = 4
-_SPREAD = 2.5
+_AHEAD = 2
+_SPREAD = 2.0
 
 
 def products(a: np.ndarray, start: int, b: np.ndarray, other_start: int, size: int) -> tuple[float, float]:
@@ -115,7 +115,7 @@ def probed(
         for at in range(len(pieces)):
             reduced[place, at * len(axes) : (at + 1) * len(axes)] = projected(axes, axis_scales, pieces[at])
         scores = projected(centroids, scales, reduced[place])
-        share = breadth * (usual / nearness(reduced[place], scores)) ** _SPREAD if breadth < 1 else 1.0
+        share = breadth * max((usual / nearness(reduced[place], scores)) ** _SPREAD, 0.5) if breadth < 1 else 1.0
         count = min(int(share * len(scores)) + 2, len(scores))
         lists[place, :count], most = roughly_ranked(scores)[:count], max(most, count)
     return reduced, np.ascontiguousarray(lists[:, :most])
@@ -144,6 +144,34 @@ def aimed(queries: np.ndarray, slots: np.ndarray, weights: np.ndarray, dimension
     return sums
 
 
+def score_rows(
+    codes: np.ndarray,
+    starts: np.ndarray,
+    patterns: np.ndarray,
+    terms: np.ndarray,
+    bounds: np.ndarray,
+    weights: np.ndarray,
+    query: np.ndarray,
+    squares: np.ndarray,
+    rows: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Fills `scores`. Asking for each vector a few rows ahead hides the wait for memory."""
+    for place in range(-_AHEAD, len(scores)):
+        if place + _AHEAD < len(scores):
+            row = rows[place + _AHEAD]
+            for line in range(bounds[patterns[row]], bounds[patterns[row] + 1]):
+                if weights[line]:
+                    prefetch(codes, starts[row] + terms[line, 0], starts[row] + terms[line, 0] + terms[line, 2])
+        if place >= 0:
+            row, score = rows[place], 0.0
+            for line in range(bounds[patterns[row]], bounds[patterns[row] + 1]):
+                if weights[line]:
+                    start = starts[row] + terms[line, 0]
+                    score += weights[line] * cosine(codes, start, query, terms[line, 1], terms[line, 2], squares[line])
+            scores[place] = score
+
+
 def best_rows(
     codes: np.ndarray,
     starts: np.ndarray,
@@ -157,7 +185,10 @@ def best_rows(
     candidates: np.ndarray,
     k: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The k best eligible candidates by exact score, then by rank: their rows, scores, and each term's cosine."""
+    """The k best eligible candidates by exact score, then by rank: their rows, scores, and each term's cosine.
+
+    An eligible row has at least one term.
+    """
     squares = np.empty(len(terms))
     for line in range(len(terms)):
         squares[line] = products(query, terms[line, 1], query, terms[line, 1], terms[line, 2])[0]
@@ -169,24 +200,15 @@ def best_rows(
             prefetch(patterns, row, row + 1)
             rows[count] = row
             count += 1
-    heap = [(-math.inf, 0, -1)]
+    totals = np.empty(count)
+    score_rows(codes, starts, patterns, terms, bounds, weights, query, squares, rows, totals)
+    heap, least = [(-math.inf, 0, -1)], -math.inf
     for place in range(count):
-        if place + _AHEAD < count:
-            coming = rows[place + _AHEAD]
-            for line in range(bounds[patterns[coming]], bounds[patterns[coming] + 1]):
-                if weights[line]:
-                    prefetch(codes, starts[coming] + terms[line, 0], starts[coming] + terms[line, 0] + terms[line, 2])
-        row = rows[place]
-        first, end = bounds[patterns[row]], bounds[patterns[row] + 1]
-        score = 0.0
-        for line in range(first, end):
-            if weights[line]:
-                start = starts[row] + terms[line, 0]
-                score += weights[line] * cosine(codes, start, query, terms[line, 1], terms[line, 2], squares[line])
-        if first < end and len(heap) < k:
-            heapq.heappush(heap, (score, -ranks[row], row))
-        elif first < end and score >= heap[0][0]:
-            heapq.heappushpop(heap, (score, -ranks[row], row))
+        if totals[place] >= least:
+            heapq.heappush(heap, (totals[place], -ranks[rows[place]], rows[place]))
+            if len(heap) > k:
+                heapq.heappop(heap)
+                least = heap[0][0]
     if heap[0][2] < 0:
         heapq.heappop(heap)
     found, scores = np.empty(len(heap), np.int64), np.empty(len(heap))

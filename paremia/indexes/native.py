@@ -12,6 +12,7 @@ from numba.extending import intrinsic, overload, register_jitable
 from paremia.indexes import kernels
 
 _CACHE_LINE = 64
+_LANES = 32
 _INLINED = {"forceinline": True, "_nrt": False}
 
 
@@ -22,25 +23,44 @@ def _stands_for(kernel: Callable[..., Any], **options: Any) -> Callable[[Callabl
     return register
 
 
-# Unsigned indices spare the test for negative ones, and 32-bit sums let the compiler use its widest instructions.
+@intrinsic
+def _wide_products(typing_context: Any, a: Any, start: Any, b: Any, other_start: Any, steps: Any) -> Any:
+    """a·b and a·a over `steps` times 32 values. Neighbouring products are added first, as one instruction can."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wide, half = (ir.VectorType(cgutils.int32_t, lanes) for lanes in (_LANES, _LANES // 2))
+        sums, stretches = [cgutils.alloca_once_value(builder, half(None)) for _ in range(2)], []
+        for at in (0, 2):
+            data = context.make_array(signature.args[at])(context, builder, arguments[at]).data
+            kind = ir.VectorType(data.type.pointee, _LANES).as_pointer()
+            stretches.append(builder.bitcast(builder.gep(data, [arguments[at + 1]]), kind))
+        with cgutils.for_range(builder, arguments[4]) as loop:
+            x, y = (builder.sext(builder.load(builder.gep(at, [loop.index]), align=1), wide) for at in stretches)
+            for total, product in zip(sums, (builder.mul(x, y), builder.mul(x, x)), strict=True):
+                halves = (builder.shuffle_vector(product, product, half([*range(odd, _LANES, 2)])) for odd in (0, 1))
+                builder.store(builder.add(builder.load(total), builder.add(*halves)), total)
+        name = f"llvm.vector.reduce.add.v{_LANES // 2}i32"
+        add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(cgutils.int32_t, [half]), name)
+        totals = [builder.call(add_up, [builder.load(total)]) for total in sums]
+        return context.make_tuple(builder, signature.return_type, totals)
+
+    return numba.types.UniTuple(numba.int32, 2)(a, numba.intp, b, numba.intp, numba.intp), generate
+
+
 @_stands_for(kernels.products, **_INLINED)
 def _products(a: np.ndarray, start: int, b: np.ndarray, other_start: int, size: int) -> tuple[float, float]:
-    dot = square = np.int32(0)
-    for place in range(size):
-        value = np.int32(a[np.uint64(start + place)])
-        dot = np.int32(dot + value * np.int32(b[np.uint64(other_start + place)]))
-        square = np.int32(square + value * value)
+    dot, square = _wide_products(a, start, b, other_start, size // _LANES)
+    for place in range(size - size % _LANES, size):
+        dot += a[start + place] * b[other_start + place]
+        square += a[start + place] * a[start + place]
     return float(dot), float(square)
 
 
 @_stands_for(kernels.transform)
 def _transform(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    sums = np.empty(len(matrix), np.float32)
+    sums, values = np.empty(len(matrix), np.float32), matrix.ravel()
     for row in range(len(matrix)):
-        dot = np.int32(0)
-        for place in range(len(vector)):
-            dot = np.int32(dot + np.int32(matrix[row, place]) * np.int32(vector[place]))
-        sums[row] = dot
+        sums[row] = kernels.products(values, row * len(vector), vector, 0, len(vector))[0]
     return sums
 
 
@@ -77,6 +97,7 @@ def _compiled(kernel: Callable[..., Any]) -> Any:
 
 register_jitable(**_INLINED)(kernels.cosine)
 register_jitable(**_INLINED)(kernels.add_unit)
+register_jitable(_nrt=False)(kernels.score_rows)
 register_jitable(kernels.projected)
 register_jitable(kernels.nearness)
 register_jitable(kernels.roughly_ranked)

@@ -8,7 +8,7 @@ from scipy import sparse
 from paremia.indexes.base import blocks
 
 HOMES = 3
-_ROUNDS = 4
+_ROUNDS = 3
 
 
 class Partitions:

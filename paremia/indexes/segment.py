@@ -27,6 +27,7 @@ Layout = tuple[tuple[str, int], ...]
 """The name and size of each vector of a row, in stored order."""
 
 CHECKED_VECTOR_BYTES = 32 << 20
+_WRITE_BYTES = 16 << 20  # Linux caches large writes in huge pages, through which scattered rows are read faster
 
 
 class Entry(NamedTuple):
@@ -78,7 +79,7 @@ class SegmentWriter:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / secrets.token_hex(8)
-        self._file = self.path.open("xb")
+        self._file = self.path.open("xb", buffering=_WRITE_BYTES)
         self._wording = tempfile.SpooledTemporaryFile(1 << 22, dir=str(folder))  # noqa: SIM115
         self._codes_hash = xxhash.xxh3_64()
         self._integers = {name: array("q") for name in ("numbers", "positions", "patterns")}

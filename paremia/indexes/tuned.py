@@ -1,6 +1,6 @@
 """An index of one view of one segment, with the effort that it needs, which it measures when it is built."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -14,11 +14,11 @@ from paremia.indexes.segment import Segment
 from paremia.indexes.views import Table, View
 
 T = TypeVar("T")
-_TRIALS = 200
+_TRIALS = 400
 _MOST_CANDIDATES = 1_000
-_BREADTHS = np.geomspace(0.002, 1, 31).tolist()
+_BREADTHS = np.geomspace(0.004, 1, 39).tolist()
 _COUNTS = np.geomspace(30, _MOST_CANDIDATES, 15).astype(int).tolist()
-_RECALL_OF_BREADTH, _RECALL = 0.992, 0.988
+_RECALL_OF_BREADTH, _RECALL = 0.991, 0.987
 
 
 class Tuned(NamedTuple):
@@ -64,7 +64,7 @@ def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tup
     codes = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
     codes.flags.writeable = False
     queries = kernels.aimed(codes, view.slots[:, [1, 1, 2]].copy(), np.sqrt(view.shares), view.dimensions)
-    everything = np.ones(segment.rows, bool)
+    scored = np.diff(table.bounds)[segment.patterns] > 0
 
     @cache
     def scores(count: int, breadth: float) -> np.ndarray:
@@ -72,7 +72,7 @@ def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tup
         found = np.full((len(trials), 11), -np.inf)
         candidates = index.candidates(kernels, queries, count, breadth, None)
         for line, query, some in zip(found, codes, candidates, strict=True):
-            best = kernels.best_rows(*segment.arrays, everything, *table, query, kernels.distinct(some), 11)[1]
+            best = kernels.best_rows(*segment.arrays, scored, *table, query, kernels.distinct(some), 11)[1]
             line[: len(best)] = best
         return found[:, 1:]
 
@@ -81,8 +81,9 @@ def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tup
 
     for thorough in (0.25, 1.0):  # the first is truth enough if far less would do
         tenth = scores(2 * _MOST_CANDIDATES, thorough)[:, -1:]
-        breadth = _least(_BREADTHS, lambda breadth: recall(_MOST_CANDIDATES, breadth) >= _RECALL_OF_BREADTH)
-        if breadth <= thorough / 3:
+        narrower = _BREADTHS[: bisect_right(_BREADTHS, thorough)]
+        breadth = _least(narrower, lambda breadth: recall(_MOST_CANDIDATES, breadth) >= _RECALL_OF_BREADTH)
+        if breadth <= thorough / 2.5:
             break
     return _least(_COUNTS, lambda count: recall(count, breadth) >= _RECALL), breadth
 

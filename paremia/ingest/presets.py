@@ -15,7 +15,8 @@ _ENCODERS = {
     "labse": "sentence-transformers/LaBSE",
     "mpnet": "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
 }
-_DEEP = {"classic": 0.3, "spelling": 0.1, "encoders": 0.6}
+_DEEP = {"classic": 0.25, "spelling": 0.1, "encoders": 0.65}
+_ENCODER_SHARES = {"labse": 1.6}  # any other has one share
 
 
 class ModelChoice(msgspec.Struct, frozen=True):
@@ -29,11 +30,9 @@ class ModelChoice(msgspec.Struct, frozen=True):
         if self.preset == "classic":
             return {"wikiri": p, "word2vec": 1 - p}
         classic = {"wikiri": _DEEP["classic"] * p, "word2vec": _DEEP["classic"] * (1 - p)}
-        return (
-            classic
-            | {"spelling": _DEEP["spelling"]}
-            | dict.fromkeys(self.encoders, _DEEP["encoders"] / len(self.encoders))
-        )
+        shares = {name: _ENCODER_SHARES.get(name, 1.0) for name in self.encoders}
+        encoders = {name: _DEEP["encoders"] * share / sum(shares.values()) for name, share in shares.items()}
+        return classic | {"spelling": _DEEP["spelling"]} | encoders
 
     def changed(self, preset: str | None, folder: str | Path | None, encoders: Sequence[str] | None) -> "ModelChoice":
         """This choice with whatever is given replaced. The folder `starter` means the models that ship with paremia."""
