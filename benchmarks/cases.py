@@ -1,8 +1,6 @@
 """The workloads of the throughput benchmark: paremia's call, and the same query as one vector for the peers."""
 
-from collections import Counter
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -108,28 +106,19 @@ def statement_cases(collection, statements, count, seed):
     ]
 
 
-def word_pairs(texts, count):
-    """The commonest pairs of neighbouring words, leaving out the shortest words."""
-    pairs = Counter(pair for text in texts for pair in pairwise(text.lower().split()))
-    wanted = (pair for pair, _ in pairs.most_common() if all(word.isalpha() and len(word) > 3 for word in pair))
-    return [" ".join(pair) for pair, _ in zip(wanted, range(count), strict=False)]
-
-
-def expression_cases(collection, listed, count, seed):
-    """Queries are pairs of words that the collection does not list."""
+def expression_cases(collection, unseen):
+    """Queries are expressions that the collection does not list."""
     database = collection._database
     snapshot = database.snapshot()
     segment = open_segment(snapshot, snapshot.manifest.phrasebook.file)
     lookup, model = looking_up.lookup_of(snapshot, segment), StarterModel(database.embedder(snapshot.settings).classic)
     rows = Rows(segment.rows, segment.layouts[0][0][1], {})
     rows.vectors[:] = unit(segment.codes.reshape(rows.vectors.shape).astype(np.float32))
-    known = set(listed)
-    unseen = [pair for pair in word_pairs(workloads.phrases(5_000, seed=seed), 20 * count) if pair not in known][:count]
-    composed = [model.compose([(pair, "en")]) for pair in unseen]
+    composed = [model.compose([(text, "en")]) for text in unseen]
     codes = np.concatenate([quantise(model.composer.vectors(one)) for [(_, _, one)] in composed])
 
     def ask(some):
-        return [lookup.nearest(codes[some.start], K)[0]]
+        return [lookup.nearest(codes[some.start], looking_up.OVERFETCH * K)[0]]
 
     def whole(some):
         return [collection.expressions_near(unseen[some.start], K, language="en")]

@@ -4,28 +4,18 @@ python -m benchmarks.expressions [--data DIR] [--half reported|tuning]
 """
 
 import argparse
-import json
-import lzma
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import spearmanr
 
-import paremia
 from benchmarks.tasks import DATA, in_half, read_tsv
-from paremia.engine.expressions.looking_up import lookup_of
-from paremia.engine.expressions.records import decode_record, open_segment
-from paremia.engine.manifest import EXPRESSIONS
-from paremia.indexes.store import scan
 from paremia.models.arrays import best, unit
 from paremia.models.classic import Classic
-from paremia.models.collocations import collocations
 from paremia.models.sememes import StarterModel, degree
 from paremia.models.sememes.metrics import average_precisions
 from paremia.models.sememes.pairs import sememe_matrix
 from paremia.models.terms import words
-from paremia.models.tokens import Tokeniser
 
 K = 10
 
@@ -91,35 +81,6 @@ def _mean_average_precision(model, texts, labels):
     gold = sememe_matrix(([name.split("|")[-1] for name in names] for names in labels), numbers)
     logits = np.concatenate([part.logits for _, _, part in model.compose([(text, "en") for text in texts])])
     return 100 * average_precisions(logits, gold)[gold.sum(1) > 0].mean()
-
-
-def expression_collection(folder, data=DATA, size=50_000, queries=1_000, index="faiss"):
-    """Makes a collection that lists `size` collocations of English Wikipedia, and returns `queries` further ones.
-
-    `StarterModel().embed(texts, "en")` gives the queries' vectors, and `stored_vectors` the collection's.
-    """
-    wanted = size + queries
-    with lzma.open(data / "corpora" / "wikipedia.en.jsonl.xz", "rt", encoding="utf-8") as file:
-        articles = [json.loads(line)["text"] for line in islice(file, max(wanted // 5, 200))]
-    tokeniser = Tokeniser(Classic.load().languages["en"])
-    texts = collocations(tokeniser, tokeniser.read(articles), wanted).texts
-    if len(texts) < wanted:
-        raise SystemExit(f"The corpus gave only {len(texts):,} collocations.")
-    texts = [texts[place] for place in np.random.default_rng(0).permutation(wanted)]
-    with paremia.open(folder, create=True, index=index) as collection:
-        collection.index_expressions((text, "en") for text in texts[:size])
-    return texts[size:]
-
-
-def stored_vectors(collection):
-    """The texts of a collection's expressions, their unit vectors, and the lookup that `expressions_near` uses."""
-
-    def read(transaction, snapshot):
-        segment = open_segment(snapshot, snapshot.manifest.phrasebook.file)
-        texts = [decode_record(record).text for _, record in scan(transaction, EXPRESSIONS)]
-        return texts, unit(segment.codes.reshape(segment.rows, -1).astype(np.float32)), lookup_of(snapshot, segment)
-
-    return collection._database.read(read)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import contextlib
 import tempfile
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -23,14 +24,21 @@ def texts(rows):
 
 
 def bm25(task):
+    """The best, on this task, of four set-ups: with and without Snowball stems, and with and without stop words."""
     import bm25s
+    from Stemmer import Stemmer
 
-    def tokens(rows):
-        return bm25s.tokenize(texts(rows), stopwords=None, return_ids=False, show_progress=False)
+    def figures(stemmed, stopped):
+        def tokens(rows):
+            language = rows[0]["language"]
+            settings = {"stemmer": Stemmer(language) if stemmed else None, "stopwords": language if stopped else None}
+            return bm25s.tokenize(texts(rows), return_ids=False, show_progress=False, **settings)
 
-    index = bm25s.BM25()
-    index.index(tokens(task.documents), show_progress=False)
-    return task.ndcg(np.array([index.get_scores(query or [""]) for query in tokens(task.queries)]))
+        index = bm25s.BM25()
+        index.index(tokens(task.documents), show_progress=False)
+        return task.ndcg(np.array([index.get_scores(query or [""]) for query in tokens(task.queries)]))
+
+    return max((figures(*choice) for choice in product((False, True), repeat=2)), key=np.mean)
 
 
 def character_ngrams(task):

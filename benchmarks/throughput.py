@@ -180,7 +180,10 @@ def main():
     parser.add_argument("--skip", type=int, default=0, help="paremia was tuned on the statements from 270,000 on")
     parser.add_argument("--plot", type=Path)
     asked = parser.parse_args()
-    statements = workloads.statements(asked.size, skip=asked.skip, absent=asked.absent)
+    if asked.expressions:
+        given = workloads.expressions(asked.queries + asked.size)
+    else:
+        given = workloads.statements(asked.size, skip=asked.skip, absent=asked.absent)
     with (
         tempfile.TemporaryDirectory() as folder,
         paremia.open(Path(folder) / OURS, create=True, preset=asked.preset, expressions=False) as collection,
@@ -192,15 +195,16 @@ def main():
                 stages.setdefault(stage, time.perf_counter())
 
             if asked.expressions:
-                listed = cases.word_pairs((row["literal_en"] for row in statements), asked.size)
-                collection.index_expressions([(text, "en") for text in listed], progress=note)
+                collection.index_expressions([(text, "en") for text in given[asked.queries :]], progress=note)
             else:
-                collection.add(statements, progress=note)
-        indexing = time.perf_counter() - stages.get("Indexing", time.perf_counter())
-        builds = [["paremia, all its indexes", f"{indexing:.1f}", f"{seen[1] - seen[0]:,.0f}"]]
-        make = cases.expression_cases if asked.expressions else cases.statement_cases
-        rows, chosen = make(collection, listed if asked.expressions else statements, asked.queries, asked.skip)
-        del statements
+                collection.add(given, progress=note)
+        indexing = f"{time.perf_counter() - stages['Indexing']:.1f}" if "Indexing" in stages else ""
+        builds = [["paremia, all its indexes", indexing, f"{seen[1] - seen[0]:,.0f}"]]
+        if asked.expressions:
+            rows, chosen = cases.expression_cases(collection, given[: asked.queries])
+        else:
+            rows, chosen = cases.statement_cases(collection, given, asked.queries, asked.skip)
+        del given
         chosen = [case for case in chosen if case.name in (asked.workloads or [case.name])]
         judges, runs, finals = compared(rows, chosen, asked.peers, Path(folder), asked.seconds, builds)
         title = f"{len(rows.vectors):,} rows of {rows.vectors.shape[1]:,} dimensions"

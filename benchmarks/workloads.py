@@ -7,6 +7,9 @@ import re
 from itertools import chain, islice
 
 from benchmarks.tasks import DATA
+from paremia.models.classic import Classic
+from paremia.models.collocations import collocations
+from paremia.models.tokens import Tokeniser
 from paremia.statements import TYPES
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
@@ -46,3 +49,10 @@ def stream(count, language="en", skip=0, absent=0.0, data=DATA):
 
 def statements(count, language="en", skip=0, absent=0.0, data=DATA):
     return list(stream(count, language, skip, absent, data))
+
+
+def expressions(count, data=DATA):
+    """Collocations of English Wikipedia, shuffled."""
+    articles = [" ".join(sentences) for sentences in islice(_articles("en", data, held_out=False), count // 3)]
+    tokeniser = Tokeniser(Classic.load().languages["en"])
+    return random.Random(0).sample(collocations(tokeniser, tokeniser.read(articles), count).texts, count)

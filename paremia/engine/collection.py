@@ -71,11 +71,14 @@ class Collection:
         **rules: Any,
     ) -> ImportReport:
         """Import tables, all or nothing. The further keywords are those of `ImportRules`."""
-        if sheet and rules.get("sync") and not (rules.get("source") or rules.get("id_prefix")):
+        shares_source = sheet and not (rules.get("source") or rules.get("id_prefix"))
+        if shares_source and rules.get("sync"):
             raise InputError("--sync with --sheet would remove the other sheets' rows. Name this sheet's --source.")
         reader = RowReader(columns, encoding, sheet, sentences)
         report = self._import(reader.read(map(Path, files)), ImportRules(**rules), progress)
         report.notes += reader.notes
+        if shares_source:  # the other sheets' rows are not gone
+            report.gone = []
         return report
 
     def add(
@@ -96,9 +99,8 @@ class Collection:
         """Delete all of these statements or, if one does not exist, none. Their verdicts stay, marked as `deleted`."""
         distinct = dict.fromkeys(map(clean_id, [ids] if isinstance(ids, str) else ids))
         with self._database.writing() as draft:
-            draft.store.read(
-                lambda transaction: [draft.remove(draft.snapshot.locate(transaction, id)) for id in distinct]
-            )
+            for found in draft.store.read(lambda stored: [draft.snapshot.locate(stored, id) for id in distinct]):
+                draft.remove(found)
         return len(distinct)
 
     def show(self, id: str) -> Statement:
@@ -195,7 +197,7 @@ class Collection:
         progress: Progress = silent,
     ) -> int:
         """Move to another preset or to new models, all or nothing. Returns the number of statements."""
-        return upkeep.reembed(self._database, preset, models and os.fspath(models), encoders, progress)
+        return upkeep.reembed(self._database, preset, os.fspath(models) if models else None, encoders, progress)
 
     def expressions_near(self, expression: str, k: int = 10, *, language: str | None = None) -> list[expressions.Near]:
         """The collection's expressions that are nearest to any expression, seen or not."""

@@ -19,7 +19,8 @@ from paremia.progress import Progress
 from paremia.statements import Statement
 
 FAMILY_SCORE = 0.25
-_NEAR_COPY_SCORE = 0.8
+_NEARLY_BEST = 0.85
+_NEAR_COPY_SCORE = 0.85
 _MOST_LINKS = 100_000_000
 _BLOCK = 2_048
 
@@ -139,7 +140,7 @@ def match(transaction: Transaction, snapshot: Snapshot, request: Request, progre
     return paired(members, links, request)
 
 
-def paired(members: list[Member], links: list[tuple[np.ndarray, ...]], request: Request) -> Matches:
+def paired(members: list[Member], links: Sequence[tuple[np.ndarray, ...]], request: Request) -> Matches:
     """Cut each member's links to its best k, with ties by id, and fold those that go both ways into one pair."""
     empty = (np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
     sources, targets, scores = map(np.concatenate, zip(empty, *links, strict=True))
@@ -160,7 +161,10 @@ def paired(members: list[Member], links: list[tuple[np.ndarray, ...]], request: 
     )
     ends, scores, bests = ends[first], scores[first], np.bincount(pair, is_best, len(first))
     # Joining along every link would chain most of a collection into one family.
-    kin = ((bests > 0) & (ways == 2) & (scores >= FAMILY_SCORE)) | (scores >= _NEAR_COPY_SCORE)
+    highest = np.zeros(len(members))
+    np.maximum.at(highest, ends, scores[:, None])
+    close = (bests > 0) & (ways == 2) & (scores >= np.maximum(FAMILY_SCORE, _NEARLY_BEST * highest[ends].max(axis=1)))
+    kin = close | (scores >= _NEAR_COPY_SCORE)
     order = np.lexsort((id_rank[ends[:, 1]], id_rank[ends[:, 0]], -scores))
     return Matches(members, ends[order], scores[order], bests[order] == 2, _families(ends[kin], len(members)))
 

@@ -115,7 +115,8 @@ def nearest(
         plan = planner.plan(snapshot, layout, options)
         for start in range(0, len(places), _BLOCK):
             block = places[start : start + _BLOCK]
-            codes = np.frombuffer(b"".join([queries[place].codes for place in block]), np.int8).reshape(len(block), -1)
+            joined = b"".join([queries[place].codes.data for place in block])
+            codes = np.frombuffer(joined, np.int8).reshape(len(block), -1)
             yield from zip(block, plan.run(codes, k + (queries[block[0]].shelf is not None)), strict=True)
 
 

@@ -1,7 +1,7 @@
 """One committed state of a collection, opened: its segments, which rows are alive, and what queries have cached."""
 
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +29,9 @@ class Shelf:
         segment = self.segment
         self.indexes: Indexes = earlier.indexes if earlier else Indexes(folder, segment)
         self.totals: np.ndarray = earlier.totals if earlier else np.bincount(segment.patterns)
-        self.passing = earlier.passing if earlier else lru_cache(32)(lambda filter: filters.passing(segment, filter))
+        self.passing: Callable[[filters.Filter], np.ndarray] = (
+            earlier.passing if earlier else lru_cache(32)(partial(filters.passing, segment))
+        )
         dead = np.frombuffer(file.dead, np.uint32)
         self.alive = np.ones(file.rows, bool)
         self.alive[dead] = False

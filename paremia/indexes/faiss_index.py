@@ -84,11 +84,9 @@ class FaissIndex:
 def _principal_axes(centred: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
     """A basis of the leading subspace, turned at random so that every axis varies as much as any other."""
     covariance = centred.T @ centred
-    covariance += np.eye(len(covariance), dtype=np.float32) * (1e-3 * covariance.trace() / len(covariance) + 1e-9)
     basis = random.standard_normal((len(covariance), count), dtype=np.float32)
-    for _ in range(4):
-        basis = covariance @ basis
-        basis = basis @ np.linalg.inv(np.linalg.cholesky(basis.T.astype(np.float64) @ basis)).T.astype(np.float32)
+    for _ in range(2):
+        basis = np.linalg.qr(covariance @ (covariance @ basis))[0]
     return basis @ np.linalg.qr(random.standard_normal((count, count), dtype=np.float32))[0]
 
 

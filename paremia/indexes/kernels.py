@@ -19,7 +19,7 @@ _SPREAD = 2.0
 def products(a: np.ndarray, start: int, b: np.ndarray, other_start: int, size: int) -> tuple[float, float]:
     """a·b and a·a, for two stretches of bytes."""
     wide = a[start : start + size].astype(np.float64)
-    return wide @ b[other_start : other_start + size], wide @ wide
+    return float(wide @ b[other_start : other_start + size]), float(wide @ wide)
 
 
 def transform(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:

@@ -3,10 +3,10 @@
 import threading
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
 
 import numpy as np
 
@@ -64,7 +64,8 @@ class Indexes:
         return found
 
 
-class _Route(NamedTuple):
+@dataclass(frozen=True)
+class _Route:
     """How to ask an index for one k."""
 
     tuned: Tuned

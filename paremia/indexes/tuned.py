@@ -2,9 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,7 +22,8 @@ _COUNTS = np.geomspace(30, _MOST_CANDIDATES, 15).astype(int).tolist()
 _RECALL_OF_BREADTH, _RECALL = 0.991, 0.987
 
 
-class Tuned(NamedTuple):
+@dataclass(frozen=True)
+class Tuned:
     """`count` candidates from a share `breadth` of the index hold nearly all of a query's true best ten."""
 
     index: Index

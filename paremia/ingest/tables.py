@@ -50,6 +50,8 @@ class TableReader:
                 yield from self._workbook(path)
                 return
             with cells.open_text(path, self.encoding) as file:
+                if file.encoding == "cp1252" and not self.encoding:
+                    self.notes.append(f"{path.name} was read as Windows-1252. For another encoding, give --encoding.")
                 lines = cells.lines(file, path.name)
                 yield from _json_lines(lines, path.name) if suffix in JSON_LINES else self._text(lines, path)
 

@@ -110,12 +110,12 @@ def candidates(lexicon: Lexicon, english: Lexicon, turned: Sequence[np.ndarray])
     columns, cosines = [], []
     for start in range(0, len(lexicon.terms), _BLOCK):
         products = [own[start : start + _BLOCK] @ other.T for own, other in zip(ours, theirs, strict=True)]
-        alike = sum(weight * product for weight, product in zip(_UNTAUGHT[1:4], products[1:], strict=True))
+        alike = _UNTAUGHT.wikiri * products[1] + _UNTAUGHT.word2vec * products[2] + _UNTAUGHT.spelling * products[3]
         found = [best(alike, 8)[0], *([best(products[0], 12)[0]] if products[0].any() else [best(alike, 12)[0]])]
         columns.append(np.sort(np.concatenate(found, axis=1)))
         cosines.append(np.stack([np.take_along_axis(product, columns[-1], axis=1) for product in products], axis=2))
     chosen = np.concatenate(columns)
-    taught = teachers[0].any(axis=1)[:, None] & teachers[1].any(axis=1)[chosen]
+    taught = teachers[0].any(axis=1, keepdims=True) & np.take(teachers[1].any(axis=1), chosen)
     gaps = np.log(english.frequencies[chosen] / lexicon.frequencies[:, None])
     return Candidates(chosen, np.concatenate(cosines), taught, gaps, len(english.terms))
 

@@ -56,7 +56,7 @@ class Encoder:
             for length in np.unique(lengths[lengths > 0]).tolist():
                 rows = np.flatnonzero(lengths == length)
                 vectors[rows] = self._model.encode(
-                    [texts[row] for row in rows],
+                    [texts[row] for row in rows.tolist()],
                     batch_size=max(1, budget // length),
                     normalize_embeddings=True,
                     show_progress_bar=False,
