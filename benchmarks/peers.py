@@ -63,7 +63,7 @@ class FaissFastScan:
         self.index = faiss.IndexRefine(self.base, rows.flat)
 
     def ladders(self, keep):
-        probes = np.unique(np.geomspace(4, self.lists, 2 * int(np.log2(self.lists)) - 3).round()) if self.lists else [0]
+        probes = np.unique(np.geomspace(self.lists / 32, self.lists, 11).round().clip(1)) if self.lists else [0]
         for nprobe in map(int, probes if self.lists or not keep else []):
             base = faiss.SearchParametersIVF(nprobe=nprobe, sel=_selector(keep)) if nprobe else None
             yield [

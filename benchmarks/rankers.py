@@ -10,6 +10,7 @@ import numpy as np
 
 import paremia
 from paremia.models.encoder import Encoder
+from paremia.models.terms import tidy
 
 ENCODERS = {
     "MiniLM": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -70,9 +71,8 @@ def remembering(name):
 
 
 def single_encoder(name, task):
-    queries, documents = (
-        remembering(name).embed(texts(rows), "")[name.lower()] for rows in (task.queries, task.documents)
-    )
+    sides = task.queries, task.documents
+    queries, documents = (remembering(name).encode(list(map(tidy, texts(rows)))) for rows in sides)
     return task.ndcg(queries @ documents.T)
 
 

@@ -7,6 +7,7 @@ Queries run on one thread and builds on all cores. docs/speed.md has the method 
 
 import argparse
 import gc
+import sys
 import tempfile
 import time
 from bisect import bisect_left
@@ -23,7 +24,8 @@ from benchmarks.cases import K
 from benchmarks.peers import PEERS
 from benchmarks.reporting import table
 
-RECALL = 0.98
+RECALL, HOPELESS = 0.98, 0.93
+FEWEST = 50
 OURS = "paremia"
 
 
@@ -57,14 +59,16 @@ class Judge:
         return right / self.due[: len(answers)].sum()
 
     def run(self, setting, ask, rows_of=list, seconds=np.inf):
-        """It stops early when `seconds` have passed."""
+        """It stops early when `seconds` have passed or, given those, if its recall is hopeless."""
         batch, answers, times = self.case.batch, [], []
         ask(slice(0, batch))
         for start in range(0, len(self.case.queries), batch):
             began = time.perf_counter()
             answers += list(ask(slice(start, start + batch)))
             times.append(time.perf_counter() - began)
-            if (seconds := seconds - times[-1]) < 0:
+            if (seconds := seconds - times[-1]) < 0 and len(answers) >= FEWEST:
+                break
+            if len(answers) == FEWEST and seconds < np.inf and self.recall(answers) < HOPELESS:
                 break
         recall = self.recall(list(map(rows_of, answers))) if rows_of else np.nan
         return Run(setting, recall, len(answers) / sum(times), *np.percentile(times, [50, 99]) * 1000)
@@ -103,10 +107,12 @@ def ours(judge):
 def compared(rows, chosen, peers, folder, seconds, builds):
     """For each case and system, its runs. Each peer's best is run again in turns with paremia."""
     judges, runs, finals = [Judge(rows, case) for case in chosen], defaultdict(dict), defaultdict(dict)
+    for case in chosen:
+        for start in range(0, len(case.queries), case.batch):  # it builds any index that this kind of query earns
+            case.ask(slice(start, start + case.batch))
     with threadpool_limits(1):
         for judge in judges:
-            first = ours(judge)  # it builds any index that this kind of query earns
-            runs[judge.case.name][OURS] = [max(first, ours(judge), ours(judge), key=lambda run: run.rate)]
+            runs[judge.case.name][OURS] = [ours(judge)]
     for name in peers:
         with memory.watching() as seen:
             began = time.perf_counter()
@@ -121,6 +127,11 @@ def compared(rows, chosen, peers, folder, seconds, builds):
                         sorted(side, key=lambda run: run.rate)[1] for side in zip(*turns, strict=True)
                     ]
                 ask = None
+        print(
+            name,
+            {case: f"{pairs[name][0].rate:.0f}" for case, pairs in finals.items() if name in pairs},
+            file=sys.stderr,
+        )
         del peer
         gc.collect()
     return judges, runs, finals
@@ -176,7 +187,7 @@ def main():
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--workloads", nargs="*", help="names as in the tables; all by default")
     parser.add_argument("--queries", type=int, default=500)
-    parser.add_argument("--seconds", type=float, default=1.5, help="after which one run of a peer stops")
+    parser.add_argument("--seconds", type=float, default=0.7, help="after which one run of a peer stops")
     parser.add_argument("--skip", type=int, default=0, help="paremia was tuned on the statements from 270,000 on")
     parser.add_argument("--plot", type=Path)
     asked = parser.parse_args()

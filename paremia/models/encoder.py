@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 import xxhash
@@ -10,6 +11,7 @@ import xxhash
 from paremia.errors import ModelError, require
 from paremia.models.terms import tidy
 
+_BACKGROUND = Path(__file__).with_name("background.txt")
 _BATCH_TOKENS = {"cpu": 1024, "other": 16_384}
 
 
@@ -28,7 +30,7 @@ class Encoder:
         except (OSError, ValueError) as error:
             raise ModelError(f"Cannot load the encoder {location}: {str(error).splitlines()[0]}") from error
         self.name = name
-        digest = xxhash.xxh3_64()
+        digest = xxhash.xxh3_64(_BACKGROUND.read_text(encoding="utf-8").encode())
         for parameter in self._model.parameters():
             digest.update(parameter.detach().flatten()[::101].float().cpu().contiguous().numpy())
         self.fingerprints = {name: digest.hexdigest()}
@@ -44,7 +46,13 @@ class Encoder:
         return True
 
     def embed(self, texts: Sequence[str], language: str) -> dict[str, np.ndarray]:
-        return {self.name: self.encode([tidy(text) for text in texts])}
+        """Less the mean of fixed sentences. Else unrelated texts score well above 0, and more annotations win."""
+        vectors = self.encode([tidy(text) for text in texts])
+        return {self.name: vectors - self._centre * vectors.any(axis=1, keepdims=True)}
+
+    @cached_property
+    def _centre(self) -> np.ndarray:
+        return self.encode(_BACKGROUND.read_text(encoding="utf-8").splitlines()).mean(axis=0)
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """Unit vectors. A batch holds texts of one length in tokens, so that no time goes to padding."""

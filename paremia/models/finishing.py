@@ -23,7 +23,7 @@ def standing_alone(
     lexicon: Lexicon, dimensions: int = 0, related: sparse.csr_array | None = None, background: Sequence[str] = ()
 ) -> Finished:
     """A model with a space of its own. Terms move towards their `related` ones; `background` is typical sentences."""
-    dimensions = -(-max(dimensions, *(meanings.shape[1] for meanings in lexicon.meanings)) // 2) * 2
+    dimensions = -(-max(dimensions, *(meanings.shape[1] for meanings in lexicon.meanings)) // 4) * 4
     random = np.random.default_rng(0)
     vectors = _SPELLING * letter_vectors(lexicon.terms, dimensions, len(MODELS))
     bags, maps = lexicon.rows(background), []
