@@ -57,10 +57,12 @@ def write_inputs(folder, size):
     (folder / "corpus.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
 
 
-def measured(folder, size):
+def measured(folder, size, keep):
     write_inputs(folder, size)
     db, rows = folder / "db", folder / "rows.csv"
     yield "`ingest`", command("ingest", db, rows)
+    if keep:
+        shutil.copytree(db, keep / str(size))
     yield "`ingest`, nothing changed", command("ingest", db, rows)
     yield "`search --language en`", command("search", db, PHRASE, "--language", "en", repeats=5)
     yield "`search`", command("search", db, PHRASE, repeats=5)
@@ -90,10 +92,12 @@ def measured(folder, size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
-    sizes, figures = parser.parse_args().sizes, defaultdict(dict)
+    parser.add_argument("--keep", type=Path, help="a folder for copies of the collections, for benchmarks.throughput")
+    asked = parser.parse_args()
+    sizes, figures = asked.sizes, defaultdict(dict)
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
-            for name, figure in measured(Path(folder), size):
+            for name, figure in measured(Path(folder), size, asked.keep):
                 figures[name][size] = figure
                 print(size, name, figure, file=sys.stderr)
     rows = [[name, *(by_size.get(size, "") for size in sizes)] for name, by_size in figures.items()]

@@ -189,6 +189,7 @@ def main():
     parser.add_argument("--queries", type=int, default=500)
     parser.add_argument("--seconds", type=float, default=0.7, help="after which one run of a peer stops")
     parser.add_argument("--skip", type=int, default=0, help="paremia was tuned on the statements from 270,000 on")
+    parser.add_argument("--kept", type=Path, help="the collection of this size that benchmarks.commands has kept")
     parser.add_argument("--plot", type=Path)
     asked = parser.parse_args()
     if asked.expressions:
@@ -197,7 +198,9 @@ def main():
         given = workloads.statements(asked.size, skip=asked.skip, absent=asked.absent)
     with (
         tempfile.TemporaryDirectory() as folder,
-        paremia.open(Path(folder) / OURS, create=True, preset=asked.preset, expressions=False) as collection,
+        paremia.open(
+            asked.kept or Path(folder) / OURS, create=True, preset=asked.preset, expressions=False
+        ) as collection,
     ):
         stages = {}
         with memory.watching() as seen:
@@ -207,7 +210,7 @@ def main():
 
             if asked.expressions:
                 collection.index_expressions([(text, "en") for text in given[asked.queries :]], progress=note)
-            else:
+            elif not asked.kept:
                 collection.add(given, progress=note)
         indexing = f"{time.perf_counter() - stages['Indexing']:.1f}" if "Indexing" in stages else ""
         builds = [["paremia, all its indexes", indexing, f"{seen[1] - seen[0]:,.0f}"]]

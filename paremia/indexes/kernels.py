@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-_AHEAD = 2
+_GROUP = 16
 _SPREAD = 2.0
 
 
@@ -31,8 +31,8 @@ def add_scaled(sums: np.ndarray, vector: np.ndarray, scale: np.float32) -> None:
     sums += vector * scale
 
 
-def prefetch(values: np.ndarray, start: int, end: int) -> None:
-    """Ask for memory that will be read soon. It does nothing until compiled."""
+def warm(codes: np.ndarray, firsts: np.ndarray, size: int) -> None:
+    """Bring several stretches into the cache at once, so that their waits overlap. It does nothing until compiled."""
 
 
 def cosine(stored: np.ndarray, start: int, query: np.ndarray, query_start: int, size: int, square: float) -> float:
@@ -155,21 +155,27 @@ def score_rows(
     squares: np.ndarray,
     rows: np.ndarray,
     scores: np.ndarray,
+    firsts: np.ndarray,
 ) -> None:
-    """Fills `scores`. Asking for each vector a few rows ahead hides the wait for memory."""
-    for place in range(-_AHEAD, len(scores)):
-        if place + _AHEAD < len(scores):
-            row = rows[place + _AHEAD]
-            for line in range(bounds[patterns[row]], bounds[patterns[row] + 1]):
-                if weights[line]:
-                    prefetch(codes, starts[row] + terms[line, 0], starts[row] + terms[line, 0] + terms[line, 2])
-        if place >= 0:
-            row, score = rows[place], 0.0
-            for line in range(bounds[patterns[row]], bounds[patterns[row] + 1]):
-                if weights[line]:
-                    start = starts[row] + terms[line, 0]
-                    score += weights[line] * cosine(codes, start, query, terms[line, 1], terms[line, 2], squares[line])
-            scores[place] = score
+    """Adds to `scores`, one term at a time for as many rows at a time as `firsts` has room for."""
+    for begin in range(0, len(scores), len(firsts)):
+        group = rows[begin : min(begin + len(firsts), len(scores))]
+        term, more = 0, True
+        while more:
+            count, size, more = 0, 0, False
+            for row in group:
+                line, end = bounds[patterns[row]] + term, bounds[patterns[row] + 1]
+                more |= line + 1 < end
+                if line < end and weights[line]:
+                    firsts[count], size = starts[row] + terms[line, 0], terms[line, 2]
+                    count += 1
+            warm(codes, firsts[:count], size)
+            for place, row in enumerate(group):
+                line = bounds[patterns[row]] + term
+                if line < bounds[patterns[row] + 1] and weights[line]:
+                    start, at, size = starts[row] + terms[line, 0], terms[line, 1], terms[line, 2]
+                    scores[begin + place] += weights[line] * cosine(codes, start, query, at, size, squares[line])
+            term += 1
 
 
 def best_rows(
@@ -196,12 +202,12 @@ def best_rows(
     count = 0
     for row in candidates:
         if row >= 0 and eligible[row]:
-            prefetch(starts, row, row + 1)
-            prefetch(patterns, row, row + 1)
             rows[count] = row
             count += 1
-    totals = np.empty(count)
-    score_rows(codes, starts, patterns, terms, bounds, weights, query, squares, rows, totals)
+    totals = np.zeros(count)
+    score_rows(
+        codes, starts, patterns, terms, bounds, weights, query, squares, rows, totals, np.empty(_GROUP, np.int64)
+    )
     heap, least = [(-math.inf, 0, -1)], -math.inf
     for place in range(count):
         if totals[place] >= least:

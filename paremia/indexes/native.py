@@ -71,21 +71,21 @@ def _add_scaled(sums: np.ndarray, vector: np.ndarray, scale: np.float32) -> None
 
 
 @intrinsic
-def _fetch(typing_context: Any, values: Any, place: Any) -> Any:
+def _touch(typing_context: Any, values: Any, place: Any) -> Any:
+    """A read that the compiler must keep. The processor may drop a prefetch, and mostly does for scattered rows."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # a read, to keep near, of data
+        builder.load_atomic(builder.gep(data, [arguments[1]]), "monotonic", 1)
 
     return numba.void(values, numba.intp), generate
 
 
-@_stands_for(kernels.prefetch, **_INLINED)
-def _prefetch(values: np.ndarray, start: int, end: int) -> None:
-    for place in range(start, end, _CACHE_LINE):
-        _fetch(values, place)
+@_stands_for(kernels.warm, **_INLINED)
+def _warm(codes: np.ndarray, firsts: np.ndarray, size: int) -> None:
+    for offset in range(0, size, _CACHE_LINE):
+        for first in firsts:
+            _touch(codes, min(first + offset, len(codes) - 1))
 
 
 def _compiled(kernel: Callable[..., Any]) -> Any:

@@ -56,15 +56,26 @@ def _folded(segment: Segment, view: View, table: Table, rows: np.ndarray) -> np.
     return tiers.compiled().folded(segment.codes, segment.starts, segment.patterns, *table, rows, view.dimensions)
 
 
-def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tuple[int, float]:
-    """Stored rows serve as trial queries, with one vector a slot, and a thorough search gives their true neighbours."""
-    kernels, table = tiers.compiled(), view.table
-    trials = np.random.default_rng(1).choice(rows, min(len(rows), _TRIALS), replace=False)
-    first = np.unique(table.line_patterns * len(view.slots) + view.line_slots, return_index=True)[1]
-    single = table.keeping(np.isin(np.arange(len(table.weights)), first))
-    vectors = _folded(segment, view, single._replace(weights=np.ones(len(first))), trials)
+def _as_queries(segment: Segment, view: View, rows: np.ndarray) -> np.ndarray:
+    """One vector a slot. Where a slot meets several annotations, as a phrase does, the rows lend each in turn."""
+    table, parts = view.table, []
+    groups = table.line_patterns * len(view.slots) + view.line_slots
+    _, firsts, sizes = np.unique(np.sort(groups), return_index=True, return_counts=True)
+    for turn in range(min(sizes.max(), len(rows))):
+        lines = np.argsort(groups, kind="stable")[firsts + turn % sizes]
+        single = table.keeping(np.isin(np.arange(len(groups)), lines))._replace(weights=np.ones(len(lines)))
+        parts.append(_folded(segment, view, single, rows[turn :: sizes.max()].copy()))
+    vectors = np.concatenate(parts)
     codes = np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
     codes.flags.writeable = False
+    return codes
+
+
+def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tuple[int, float]:
+    """Stored rows serve as trial queries, and a thorough search gives their true neighbours."""
+    kernels, table = tiers.compiled(), view.table
+    trials = np.random.default_rng(1).choice(rows, min(len(rows), _TRIALS), replace=False)
+    codes = _as_queries(segment, view, trials)
     queries = kernels.aimed(codes, view.slots[:, [1, 1, 2]].copy(), np.sqrt(view.shares), view.dimensions)
     scored = np.diff(table.bounds)[segment.patterns] > 0
 

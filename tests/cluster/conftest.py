@@ -1,5 +1,6 @@
 """One real Dask cluster of two worker processes, shared by the tests, and a collection in both forms."""
 
+import contextlib
 import csv
 import importlib
 import os
@@ -39,16 +40,26 @@ def rows_of():
 
 
 @pytest.fixture(scope="package")
-def dask_cluster():
-    distributed = pytest.importorskip("distributed")
-    with local_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
-        yield client
+def whole_cluster():
+    """Gives the shared client. Dask does not always replace a killed worker, and then the cluster is started anew."""
+    distributed, clients = pytest.importorskip("distributed"), []
+
+    def whole_cluster():
+        with contextlib.suppress(IndexError, TimeoutError):
+            clients[-1].wait_for_workers(2, timeout=15)
+            return clients[-1]
+        running.close()
+        cluster = running.enter_context(local_cluster(2))
+        clients.append(running.enter_context(distributed.Client(cluster, set_as_default=False)))
+        return clients[-1]
+
+    with contextlib.ExitStack() as running:
+        yield whole_cluster
 
 
 @pytest.fixture
-def client(dask_cluster):
-    dask_cluster.wait_for_workers(2, timeout=120)
-    return dask_cluster
+def client(whole_cluster):
+    return whole_cluster()
 
 
 @pytest.fixture(scope="package")
