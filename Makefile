@@ -31,6 +31,7 @@ $(BIN)/python:
 .venv/.base: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q "pip>=25.1"
 	$(BIN)/python -m pip install -q -e .
+	$(BIN)/python -m compileall -q paremia
 	touch $@
 
 .venv/.dev: .venv/.base
