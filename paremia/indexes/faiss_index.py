@@ -44,10 +44,14 @@ class FaissIndex:
         sample = np.concatenate([reduced(block) for block in blocks(taught)])
         partitions, spread = Partitions.learn(sample, lists, random), float(sample[:2_000].std()) or 1.0
         centroids = partitions.centroids
+        spread *= 1 + 2 * float(np.mean(sample[:2_000] == -shift))  # rows with absent pieces have longer ones
         codes, homes = np.empty((len(rows), len(shift) // 4), np.uint8), np.empty((len(rows), HOMES), np.int64)
         for places in blocks(np.arange(len(rows))):
             block = reduced(rows[places])
-            homes[places], codes[places] = partitions.homes(block)[0], _codes(block, spread)
+            homes[places], absent = partitions.homes(block)[0], block == -shift
+            # No level is zero, so an absent piece takes the two nearest at random, which is right on average.
+            block[absent] += random.uniform(-1, 1, np.count_nonzero(absent)) * _LEVELS[2] * spread
+            codes[places] = _codes(block, spread)
         trials = sample[:: len(sample) // 300 + 1] + shift
         arrays = dict(zip(("axes", "axis_scales"), _as_bytes(axes.T), strict=True))
         arrays |= zip(("centroids", "scales"), _as_bytes(centroids), strict=True)

@@ -98,6 +98,8 @@ def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tup
         breadth = _least(narrower, lambda breadth: recall(_MOST_CANDIDATES, breadth) >= _RECALL_OF_BREADTH)
         if breadth <= thorough / 2.5:
             break
+    if recall(_MOST_CANDIDATES, breadth) < _RECALL:  # asking for every row makes the planner scan instead
+        return segment.rows, 1.0
     return _least(_COUNTS, lambda count: recall(count, breadth) >= _RECALL), breadth
 
 

@@ -74,3 +74,11 @@ def test_identical_rows_can_be_indexed(empty, early_indexes):
     empty.add([{"id": str(number), "lesson_en": "Be patient."} for number in range(1_200)])
     assert len(empty.search("patience", 10, language="en")) == 10
     assert len(empty.similar("0", 2_000)) == 1_199
+
+
+def test_an_index_that_fails_its_trials_is_not_used(empty, varied, early_indexes, asked, monkeypatch):
+    monkeypatch.setattr(tuned, "_RECALL", 1.1)
+    empty.add(varied(1_200))
+    asked.clear()
+    assert empty.similar("0-0") == empty.similar("0-0", exact=True)
+    assert not asked
