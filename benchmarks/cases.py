@@ -118,7 +118,7 @@ def expression_cases(collection, unseen):
     codes = np.concatenate([quantise(model.composer.vectors(one)) for [(_, _, one)] in composed])
 
     def ask(some):
-        return [lookup.nearest(codes[some.start], looking_up.OVERFETCH * K)[0]]
+        return [lookup.nearest(codes[some.start], K)[0]]
 
     def whole(some):
         return [collection.expressions_near(unseen[some.start], K, language="en")]

@@ -1,27 +1,29 @@
 """A statement found by a search, with the parts of its score."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from paremia.engine.manifest import decode_statement
 from paremia.engine.scoring import Term
 from paremia.statements import Part, Statement
 
 
-class Hit(msgspec.Struct, frozen=True, dict=True):
+class Hit(msgspec.Struct, frozen=True, gc=False):
     """Read in the same snapshot as its score, and decoded only when looked at."""
 
     score: float
-    _record: bytes
-    _terms: Sequence[Term]
-    _cosines: Sequence[float]
+    _record: bytes | Statement
+    _terms: Sequence[Term] = ()
+    _cosines: np.ndarray | tuple[()] = ()
 
-    @cached_property
+    @property
     def statement(self) -> Statement:
-        return decode_statement(self._record)
+        if isinstance(record := self._record, bytes):
+            msgspec.structs.force_setattr(self, "_record", record := decode_statement(record))
+        return record
 
     @property
     def id(self) -> str:
@@ -34,7 +36,7 @@ class Hit(msgspec.Struct, frozen=True, dict=True):
     @property
     def parts(self) -> list[Part]:
         return [
-            Part(term.model, term.type, term.language, term.query_language, cosine, term.weight)
+            Part(term.model, term.type, term.language, term.query_language, float(cosine), term.weight)
             for term, cosine in zip(self._terms, self._cosines, strict=False)
         ]
 

@@ -78,7 +78,7 @@ def by_phrases(
 ) -> list[list[Hit]]:
     if options.selection.contains and not any(map(str.strip, phrases)):
         found = snapshot.statements(transaction, options.selection, slice(k))
-        return [[Hit(0.0, shelf.record(transaction, row), (), ()) for shelf, row, _ in found]] * len(phrases)
+        return [[Hit(0.0, one.statement) for one in found]] * len(phrases)
     hits = []
     for start in range(0, len(phrases), 10 * _BLOCK):
         block = slice(start, start + 10 * _BLOCK)
@@ -126,25 +126,26 @@ def answer(
     answers: list[list[Hit]] = [[]] * len(queries)
     get = transaction.get
     for place, founds in nearest(snapshot, queries, k, options):
-        query = queries[place]
-        ranked = [
-            (score, row, cosines, shelf_plan)
-            for shelf_plan, rows, scores, all_cosines in founds
-            for row, score, cosines in zip(rows.tolist(), scores.tolist(), all_cosines.tolist(), strict=True)
-            if row != query.row or shelf_plan.shelf is not query.shelf
-        ]
-        if len(founds) > 1 and ranked:
-            ranked.sort(key=lambda item: -item[0])
-            least = ranked[:k][-1][0]
-            ranked = [item for item in ranked if item[0] >= least]
-        hits = [
-            Hit(score, get(STATEMENTS + plan.numbers[row].to_bytes(8)), plan.terms[plan.patterns[row]], cosines)
-            for score, row, cosines, plan in (ranked if len(founds) > 1 else ranked[:k])
-        ]
-        if len(founds) > 1 and len({hit.score for hit in hits}) < len(hits):
-            hits.sort(key=lambda hit: (-hit.score, hit.id))
+        hits, (_, _, own_shelf, own_row) = [], queries[place]
+        least = _least_score(founds, k + 1) if len(founds) > 1 else -np.inf
+        for plan, rows, scores, all_cosines in founds:
+            own = own_row if plan.shelf is own_shelf else -1
+            numbers, terms, patterns = plan.numbers, plan.terms, plan.patterns
+            hits += [
+                Hit(score, get(STATEMENTS + numbers[row].to_bytes(8)), terms[patterns[row]], cosines)
+                for row, score, cosines in zip(rows.tolist(), scores.tolist(), all_cosines, strict=True)
+                if row != own and score >= least
+            ]
+        if len(founds) > 1:  # a shelf has settled its own ties, and reading an id decodes the record
+            tied = len({hit.score for hit in hits}) < len(hits)
+            hits.sort(key=lambda hit: (-hit.score, tied and hit.id))
         answers[place] = hits[:k]
     return answers
+
+
+def _least_score(founds: Sequence[planner.Found], count: int) -> float:
+    """The lowest of the best scores on all shelves."""
+    return min(sorted([score for found in founds for score in found[2].tolist()])[-count:], default=-np.inf)
 
 
 def statements_by_id(transaction: Transaction, snapshot: Snapshot, ids: Iterable[str]) -> dict[str, Statement]:

@@ -12,7 +12,7 @@ from paremia.errors import StorageError
 from paremia.files import replacing
 
 FOLDER = "indexes"
-_VERSION = b"2"
+_VERSION = b"3"
 
 
 def save(path: Path, arrays: dict[str, np.ndarray]) -> None:

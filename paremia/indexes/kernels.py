@@ -14,6 +14,7 @@ import numpy as np
 
 _GROUP = 16
 _SPREAD = 2.0
+_STEPS = np.float32(8_192)
 
 
 def products(a: np.ndarray, start: int, b: np.ndarray, other_start: int, size: int) -> tuple[float, float]:
@@ -22,9 +23,9 @@ def products(a: np.ndarray, start: int, b: np.ndarray, other_start: int, size: i
     return float(wide @ b[other_start : other_start + size]), float(wide @ wide)
 
 
-def transform(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    """A vector of 16-bit integers through a matrix of bytes."""
-    return (matrix @ vector.astype(np.float64)).astype(np.float32)
+def transform(matrix: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Vectors of 16-bit integers through a matrix of bytes."""
+    return (vectors.astype(np.float64) @ matrix.T).astype(np.float32)
 
 
 def add_scaled(sums: np.ndarray, vector: np.ndarray, scale: np.float32) -> None:
@@ -65,9 +66,11 @@ def add_unit(sums: np.ndarray, at: int, codes: np.ndarray, start: int, size: int
 
 
 def projected(matrix: np.ndarray, scales: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    """A vector through a matrix that is held as bytes, with one scale a row."""
-    step = np.float32(max(np.abs(vector).max(), 1e-12) / 2047)
-    return transform(matrix, np.rint(vector / step).astype(np.int16)) * (scales * step)
+    """Each piece of a vector, whose length is about 1, through a matrix that is held as bytes with one scale a row."""
+    sums = transform(matrix, (vector * _STEPS).astype(np.int16).reshape(-1, matrix.shape[1]))
+    for piece in range(len(sums)):
+        sums[piece] = sums[piece] * (scales / _STEPS)
+    return sums.ravel()
 
 
 def nearness(query: np.ndarray, scores: np.ndarray) -> float:
@@ -98,6 +101,8 @@ def probed(
     queries: np.ndarray,
     axes: np.ndarray,
     axis_scales: np.ndarray,
+    leading: np.ndarray,
+    leading_scales: np.ndarray,
     centroids: np.ndarray,
     scales: np.ndarray,
     usual: float,
@@ -108,14 +113,13 @@ def probed(
     A query of the `usual` nearness gets a share `breadth` of them. One that is near to none has its neighbours spread
     over many, and gets more.
     """
-    reduced = np.empty((len(queries), centroids.shape[1]), np.float32)
+    reduced = np.empty((len(queries), queries.shape[1] // axes.shape[1] * len(axes)), np.float32)
     lists, most = np.full((len(queries), len(centroids)), -1), 0
     for place in range(len(queries)):
-        pieces = queries[place].reshape(-1, axes.shape[1])
-        for at in range(len(pieces)):
-            reduced[place, at * len(axes) : (at + 1) * len(axes)] = projected(axes, axis_scales, pieces[at])
-        scores = projected(centroids, scales, reduced[place])
-        share = breadth * max((usual / nearness(reduced[place], scores)) ** _SPREAD, 0.5) if breadth < 1 else 1.0
+        reduced[place] = projected(axes, axis_scales, queries[place])
+        led = projected(leading, leading_scales, reduced[place]) if len(leading) else reduced[place]
+        scores = projected(centroids, scales, led)
+        share = breadth * max((usual / nearness(led, scores)) ** _SPREAD, 0.5) if breadth < 1 else 1.0
         count = min(int(share * len(scores)) + 2, len(scores))
         lists[place, :count], most = roughly_ranked(scores)[:count], max(most, count)
     return reduced, np.ascontiguousarray(lists[:, :most])
@@ -201,7 +205,7 @@ def best_rows(
     rows = np.empty(len(candidates), np.int64)
     count = 0
     for row in candidates:
-        if row >= 0 and eligible[row]:
+        if eligible[row]:
             rows[count] = row
             count += 1
     totals = np.zeros(count)

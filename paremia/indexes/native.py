@@ -57,10 +57,12 @@ def _products(a: np.ndarray, start: int, b: np.ndarray, other_start: int, size: 
 
 
 @_stands_for(kernels.transform)
-def _transform(matrix: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    sums, values = np.empty(len(matrix), np.float32), matrix.ravel()
+def _transform(matrix: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    sums, size = np.empty((len(vectors), len(matrix)), np.float32), matrix.shape[1]
+    values, joined = matrix.ravel(), vectors.ravel()
     for row in range(len(matrix)):
-        sums[row] = kernels.products(values, row * len(vector), vector, 0, len(vector))[0]
+        for place in range(len(vectors)):
+            sums[place, row] = kernels.products(values, row * size, joined, place * size, size)[0]
     return sums
 
 

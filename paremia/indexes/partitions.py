@@ -8,7 +8,7 @@ from scipy import sparse
 from paremia.indexes.base import blocks
 
 HOMES = 3
-_ROUNDS = 3
+_ROUNDS = 2
 
 
 class Partitions:
@@ -22,12 +22,16 @@ class Partitions:
         learned = cls(sample[random.integers(len(sample), size=(HOMES, count))].sum(axis=0))
         for _ in range(_ROUNDS):
             homes, lengths = map(np.concatenate, zip(*map(learned.homes, blocks(sample)), strict=True))
-            starts = np.arange(len(sample) + 1) * HOMES
-            uses = sparse.csr_array((lengths.ravel(), homes.ravel(), starts), (len(sample), count)).T.tocsr()
+            uses = learned.uses(homes, lengths).tocsr()
             shared = (uses @ uses.T).toarray()
             np.fill_diagonal(shared, -1e-6)  # a centroid without rows stays where it is
             learned = cls(uses @ sample - shared @ learned.centroids)
         return learned
+
+    def uses(self, homes: np.ndarray, lengths: np.ndarray) -> sparse.csc_array:
+        """Partitions by rows: how far each row lies along the centroids of its homes."""
+        starts = np.arange(len(homes) + 1) * HOMES
+        return sparse.csc_array((lengths.ravel(), homes.ravel(), starts), (len(self.centroids), len(homes)))
 
     def homes(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Matching pursuit: each vector's nearest centroid, then the nearest to the rest of it, with the lengths."""

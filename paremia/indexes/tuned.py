@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,11 +15,14 @@ from paremia.indexes.segment import Segment
 from paremia.indexes.views import Table, View
 
 T = TypeVar("T")
-_TRIALS = 400
-_MOST_CANDIDATES = 1_000
-_BREADTHS = np.geomspace(0.004, 1, 39).tolist()
-_COUNTS = np.geomspace(30, _MOST_CANDIDATES, 15).astype(int).tolist()
-_RECALL_OF_BREADTH, _RECALL = 0.991, 0.987
+_TRIALS, _K = 800, 10
+_MOST_CANDIDATES, _THOROUGH_CANDIDATES = 1_000, 1_200
+_BREADTHS = np.geomspace(0.002, 1, 90).tolist()
+_COUNTS = np.geomspace(30, _MOST_CANDIDATES, 31).astype(int).tolist()
+_RECALL = 0.986
+_RECALL_OF_ONE_PIECE = 0.991
+"""Such an index also serves phrases and unseen expressions, which are harder than its own rows."""
+_LOST_TO_BREADTH = 0.7
 
 
 @dataclass(frozen=True)
@@ -71,37 +74,50 @@ def _as_queries(segment: Segment, view: View, rows: np.ndarray) -> np.ndarray:
     return codes
 
 
+class _Trials:
+    """Stored rows as queries. A thorough search gives their true neighbours, and lesser ones are held against it."""
+
+    def __init__(self, index: Index, segment: Segment, view: View, rows: np.ndarray, thorough: float) -> None:
+        self._index, self._kernels = index, tiers.compiled()
+        drawn = np.random.default_rng(1).choice(rows, min(len(rows), _TRIALS), replace=False)
+        codes, slots = _as_queries(segment, view, drawn), view.slots[:, [1, 1, 2]].copy()
+        self._queries = self._kernels.aimed(codes, slots, np.sqrt(view.shares), view.dimensions)
+        arguments = (*segment.arrays, np.diff(view.table.bounds)[segment.patterns] > 0, *view.table)
+        self._truth = np.full((len(codes), 1 + _K), -2)
+        found = index.candidates(self._kernels, self._queries, _THOROUGH_CANDIDATES, thorough, None)
+        for truth, query, some in zip(self._truth, codes, found, strict=True):
+            best, scores, _ = self._kernels.best_rows(*arguments, query, self._kernels.distinct(some), 2 + _K)
+            # The best is the row itself. Rows that tie with one beyond the cut could give way to it at no loss.
+            best = best[1:][scores[1:] > scores[-1]]
+            truth[: len(best)] = best
+        self._misses: dict[tuple[int, float], np.ndarray] = {}
+
+    def recall(self, count: int, breadth: float) -> float:
+        """A trial that missed nothing at a lesser effort is not run again."""
+        unsolved = np.ones(len(self._queries), bool)
+        for (other_count, other_breadth), misses in self._misses.items():
+            if other_count <= count and other_breadth <= breadth:
+                unsolved &= misses > 0
+        misses = self._misses[count, breadth] = np.zeros(len(unsolved))
+        if unsolved.any():
+            found = self._index.candidates(self._kernels, self._queries[unsolved], count, breadth, None)
+            truth = self._truth[unsolved]
+            misses[unsolved] = ((truth >= 0) & ~(found[:, None] == truth[:, :, None]).any(axis=2)).sum(axis=1)
+        return 1 - misses.mean() / _K
+
+
 def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tuple[int, float]:
-    """Stored rows serve as trial queries, and a thorough search gives their true neighbours."""
-    kernels, table = tiers.compiled(), view.table
-    trials = np.random.default_rng(1).choice(rows, min(len(rows), _TRIALS), replace=False)
-    codes = _as_queries(segment, view, trials)
-    queries = kernels.aimed(codes, view.slots[:, [1, 1, 2]].copy(), np.sqrt(view.shares), view.dimensions)
-    scored = np.diff(table.bounds)[segment.patterns] > 0
-
-    @cache
-    def scores(count: int, breadth: float) -> np.ndarray:
-        """Each trial's second to eleventh best: the best is the row itself."""
-        found = np.full((len(trials), 11), -np.inf)
-        candidates = index.candidates(kernels, queries, count, breadth, None)
-        for line, query, some in zip(found, codes, candidates, strict=True):
-            best = kernels.best_rows(*segment.arrays, scored, *table, query, kernels.distinct(some), 11)[1]
-            line[: len(best)] = best
-        return found[:, 1:]
-
-    def recall(count: int, breadth: float) -> float:
-        return float((scores(count, breadth) >= tenth).mean())
-
-    for thorough in (0.25, 1.0):  # the first is truth enough if far less would do
-        tenth = scores(2 * _MOST_CANDIDATES, thorough)[:, -1:]
+    wanted = _RECALL_OF_ONE_PIECE if view.pieces == 1 else _RECALL
+    for thorough in (0.2, 1.0):  # the first is truth enough if far less would do
+        trials = _Trials(index, segment, view, rows, thorough)
         narrower = _BREADTHS[: bisect_right(_BREADTHS, thorough)]
-        breadth = _least(narrower, lambda breadth: recall(_MOST_CANDIDATES, breadth) >= _RECALL_OF_BREADTH)
+        breadth = _least(narrower, partial(trials.recall, _MOST_CANDIDATES), 1 - _LOST_TO_BREADTH * (1 - wanted))
         if breadth <= thorough / 2.5:
             break
-    if recall(_MOST_CANDIDATES, breadth) < _RECALL:  # asking for every row makes the planner scan instead
+    if trials.recall(_MOST_CANDIDATES, breadth) < wanted:  # asking for every row makes the planner scan instead
         return segment.rows, 1.0
-    return _least(_COUNTS, lambda count: recall(count, breadth) >= _RECALL), breadth
+    return _least(_COUNTS, partial(trials.recall, breadth=breadth), wanted), breadth
 
 
-def _least(ladder: list[T], enough: Callable[[T], bool]) -> T:
-    return ladder[min(bisect_left(ladder, True, key=enough), len(ladder) - 1)]
+def _least(ladder: list[T], recall: Callable[[T], float], wanted: float) -> T:
+    return ladder[min(bisect_left(ladder, wanted, key=recall), len(ladder) - 1)]

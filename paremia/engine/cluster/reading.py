@@ -12,7 +12,7 @@ from paremia.engine import exporting, searching, upkeep
 from paremia.engine.cluster.coordinator import Shards
 from paremia.engine.cluster.disks import SHARDS
 from paremia.engine.hits import Hit
-from paremia.engine.manifest import decode_statement, encode
+from paremia.engine.manifest import decode_statement
 from paremia.engine.options import Options, Selection
 from paremia.engine.sheets import write_table
 from paremia.engine.snapshot import Snapshot
@@ -53,7 +53,7 @@ def by_phrases(
     shards: Shards, phrases: list[str], languages: Sequence[str | None], k: int, options: Options
 ) -> list[list[Hit]]:
     if options.selection.contains and not any(map(str.strip, phrases)):
-        return [[Hit(0.0, encode(found), (), ()) for found in Listing(shards, options.selection, k)]] * len(phrases)
+        return [[Hit(0.0, found) for found in Listing(shards, options.selection, k)]] * len(phrases)
     embedder = shards.database.embedder(shards.settings)
     return _by_vectors(shards, searching.embedded_phrases(embedder, phrases, languages), k, options)
 

@@ -21,8 +21,6 @@ from paremia.models.arrays import quantise
 from paremia.models.sememes.multilingual import StarterModel
 
 NAMED_STATEMENTS = 20
-OVERFETCH = 3
-"""Rows asked of the index for each hit. It tunes itself on its own rows, and unseen expressions are harder."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +116,7 @@ def near(
         book = _books[snapshot] = _Book(transaction, snapshot, phrasebook.file, embedder)
 
     [(_, _, query)] = model.compose([spoken])
-    found = list(islice(book.nearest(transaction, quantise(model.composer.vectors(query))[0], OVERFETCH * k), k))
+    found = list(islice(book.nearest(transaction, quantise(model.composer.vectors(query))[0], k), k))
     found.sort(key=lambda hit: (-hit[1], hit[0].text))
     degrees: dict[int, float | None] = {}
     for places, _, composition in model.compose([(record.text, record.language) for record, _, _ in found]):
