@@ -1,4 +1,4 @@
-"""The most private memory that a process holds. Mapped files do not count: the system takes those back at will."""
+"""The most private memory of a process and its children. Mapped files do not count: the system takes those back."""
 
 import contextlib
 import threading
@@ -12,12 +12,15 @@ def watching(pid=None):
     process, over = psutil.Process(pid), threading.Event()
 
     def private():
-        memory = process.memory_info()
-        return (memory.rss - getattr(memory, "shared", 0)) / 1e6
+        held = 0
+        for one in (process, *process.children()):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                held += (memory := one.memory_info()).rss - getattr(memory, "shared", 0)
+        return held / 1e6
 
     def watch():
         with contextlib.suppress(psutil.Error):
-            while not over.wait(0.02):
+            while not over.wait(0.05):
                 seen[1] = max(seen[1], private())
 
     seen = [private()] * 2

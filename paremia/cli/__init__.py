@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls the Python API and prints, and imports what it needs when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -14,6 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stdin):
         if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
             stream.reconfigure(errors="replace")
+    gc.set_threshold(100_000)  # commands make many objects, and hardly a cycle
     try:
         try:
             from paremia.cli.commands import app

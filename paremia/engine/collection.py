@@ -16,6 +16,7 @@ from paremia.engine.searching import Reading
 from paremia.engine.verdicts import Verdicts
 from paremia.errors import InputError, StorageError
 from paremia.ingest.rows import Row, RowReader, clean_id
+from paremia.processes import cores
 from paremia.progress import Progress, silent
 from paremia.statements import Statement
 
@@ -92,7 +93,7 @@ class Collection:
         identities = Identities(rules)
         with self._database.writing(progress) as draft:
             importer = Importer(draft, self._database.embedder(draft.snapshot.settings), rules)
-            importer.apply(map(identities.settle, rows))
+            importer.apply(map(identities.settle, rows), helped=cores() > 1)
             return importer.finish(identities.sources)
 
     def delete(self, ids: str | Iterable[str]) -> int:

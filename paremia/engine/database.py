@@ -15,6 +15,7 @@ from paremia.files import sync
 from paremia.indexes.store import Store, Transaction
 from paremia.ingest.embedding import Embedder
 from paremia.ingest.presets import ModelChoice
+from paremia.processes import cores
 from paremia.progress import Progress, silent
 
 T = TypeVar("T")
@@ -160,15 +161,21 @@ class Database:
         """A turn, one draft, and then the upkeep that it has made due."""
         with self.turn():
             with self.draft(progress) as draft:
+                draft.postpones = True
                 yield draft
             self.tidy(progress)
 
     def tidy(self, progress: Progress = silent) -> None:
         """The write is already durable, so upkeep that fails is left for a later turn."""
-        with contextlib.suppress(StorageError, ModelError, OSError):
+        for_later = contextlib.suppress(StorageError, ModelError, OSError)
+        with for_later:
             if due := writer.due_for_merge(self.snapshot()):
                 with self.draft(progress) as draft:
                     draft.rewrite(due)
-            if expressions.are_due(self.snapshot()):
-                with self.draft(progress) as draft:
+        stale = False
+        with for_later:
+            stale = expressions.are_due(self.snapshot())
+        with for_later, views.building_due(self.snapshot(), progress, helped=stale and cores() > 1):
+            if stale:
+                with for_later, self.draft(progress) as draft:
                     expressions.refresh(draft, self.embedder(draft.snapshot.settings))

@@ -1,9 +1,9 @@
 """The rules by which rows add or change statements. Importing again never loses work."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 import numpy as np
@@ -14,12 +14,17 @@ from paremia.engine.writer import Draft, Version
 from paremia.errors import InputError
 from paremia.indexes.store import Transaction
 from paremia.ingest.cells import checked_text
-from paremia.ingest.embedding import Embedder
+from paremia.ingest.embedding import Embedded, Embedder, embedded_by
 from paremia.ingest.rows import Row, checked_id
 from paremia.models.languages import UNKNOWN, language_code, modern
 from paremia.models.terms import normalise
+from paremia.processes import HELPERS, Helpers
 from paremia.statements import TYPES, Statement, annotation_name, split_annotation_name
 
+Change = tuple[Statement, Located | None]
+"""A statement as it will be, and the stored one that it replaces."""
+
+HELPED_ROWS = 6_000
 _ADDED_SOURCE = "added"
 _name_key = lru_cache(4096)(normalise)  # sources and headers repeat on every row
 
@@ -112,15 +117,21 @@ class Importer:
         self._annotation_names: set[str] = set()
         self.report = ImportReport()
 
-    def apply(self, rows: Iterable[Row]) -> None:
-        report = self.report
-        for batch in batches(rows, self._embedder.batch):
-            changes = self._draft.store.read(self._changes, batch)
-            if not self._rules.dry_run:
-                self._store(changes)
-            self._draft.progress("Importing", report.added + report.changed + report.unchanged, None)
+    def apply(self, rows: Iterable[Row], helped: bool = False) -> None:
+        """If `helped`, other processes embed the long batches while this one reads the next and stores the last."""
+        report, waiting = self.report, deque[Callable[[], None]]()
+        with Helpers() as helpers:
+            for batch in batches(rows, self._embedder.batch):
+                changes = self._draft.store.read(self._changes, batch)
+                if not self._rules.dry_run:
+                    waiting.append(self._start(changes, helpers if helped else None))
+                if len(waiting) > HELPERS * helped:
+                    waiting.popleft()()
+                self._draft.progress("Importing", report.added + report.changed + report.unchanged, None)
+            while waiting:
+                waiting.popleft()()
 
-    def _changes(self, transaction: Transaction, rows: list[Row]) -> list[tuple[Statement, Located | None]]:
+    def _changes(self, transaction: Transaction, rows: list[Row]) -> list[Change]:
         changes = []
         for row in rows:
             stored = self._draft.snapshot.find(transaction, row.fields["id"])
@@ -179,13 +190,21 @@ class Importer:
             )
         return name
 
-    def _store(self, changes: list[tuple[Statement, Located | None]]) -> None:
-        texts = [self._embedder.texts(statement) for statement, _ in changes]
+    def _start(self, changes: list[Change], helpers: Helpers | None) -> Callable[[], None]:
+        """Start to embed the texts that have changed. Returns what stores the batch."""
+        embedder = self._embedder
+        texts = [embedder.texts(statement) for statement, _ in changes]
         same = [
-            stored and self._embedder.texts(stored.statement) == new
-            for (_, stored), new in zip(changes, texts, strict=True)
+            old is not None and embedder.texts(old.statement) == new
+            for (_, old), new in zip(changes, texts, strict=True)
         ]
-        fresh = iter(self._embedder.embed([new for new, kept in zip(texts, same, strict=True) if not kept]))
+        needed = [new for new, kept in zip(texts, same, strict=True) if not kept]
+        if helpers and len(needed) >= HELPED_ROWS:
+            embedded = helpers.start(embedded_by, embedder.choice, embedder.fingerprints, needed)
+            return lambda: self._store(changes, same, iter(embedded()))
+        return partial(self._store, changes, same, iter(embedder.embed(needed)))
+
+    def _store(self, changes: list[Change], same: list[bool], fresh: Iterator[Embedded]) -> None:
         versions = []
         for (statement, stored), kept in zip(changes, same, strict=True):
             if stored and kept:

@@ -1,6 +1,8 @@
 """Which indexes a segment gets when it is written. Any other is built once queries have shown a need for it."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from paremia.engine.options import Scoring
 from paremia.engine.planner import terms_on
@@ -8,12 +10,14 @@ from paremia.engine.scoring import as_table, places
 from paremia.engine.snapshot import Shelf, Snapshot
 from paremia.errors import InputError
 from paremia.indexes import caches, search
-from paremia.indexes.segment import Layout
+from paremia.indexes.segment import Layout, SegmentFile
 from paremia.indexes.views import View
 from paremia.ingest.embedding import PHRASE
+from paremia.processes import Helpers
 from paremia.progress import Progress
 
 INDEXES = caches.FOLDER
+HELPED_ROWS = 20_000
 _COMMON_SHARE = 0.2
 
 
@@ -29,8 +33,7 @@ def _usual_layouts(snapshot: Snapshot) -> Iterator[Layout]:
         yield tuple((f"{model}.{PHRASE}.{language}", size) for model, (_, size) in models.items())
 
 
-def build_usual(snapshot: Snapshot, shelf: Shelf, progress: Progress) -> list[str]:
-    """Returns the names of the files that were missing or damaged."""
+def _usual_views(snapshot: Snapshot, shelf: Shelf) -> list[View]:
     if shelf.file.rows < search.INDEXED_ROWS:
         return []
     try:
@@ -43,8 +46,49 @@ def build_usual(snapshot: Snapshot, shelf: Shelf, progress: Progress) -> list[st
         if 10 * shelf.totals[table.bounds[1:] > table.bounds[:-1]].sum() >= search.INDEXED_ROWS:
             view = View.of(table)
             views[view.key] = view
-    built = []
-    for done, view in enumerate(views.values()):
+    return list(views.values())
+
+
+def build_usual(snapshot: Snapshot, shelf: Shelf, progress: Progress) -> list[str]:
+    """Returns the names of the files that were missing or damaged."""
+    views, built = _usual_views(snapshot, shelf), []
+    for done, view in enumerate(views):
         progress("Indexing", done, len(views))
         built.append(shelf.indexes.ensure(view, snapshot.settings.index))
     return [path.name for path in built if path]
+
+
+def _mark(snapshot: Snapshot, shelf: Shelf) -> Path:
+    return snapshot.folder / INDEXES / f"{shelf.file.name}.due"
+
+
+def postpone(snapshot: Snapshot, shelf: Shelf) -> None:
+    """Leave the indexes to `building_due`. If this writer is stopped before then, the next one finds the mark."""
+    if shelf.file.rows >= search.INDEXED_ROWS:
+        (snapshot.folder / INDEXES).mkdir(exist_ok=True)
+        _mark(snapshot, shelf).touch()
+
+
+@contextmanager
+def building_due(snapshot: Snapshot, progress: Progress, helped: bool) -> Iterator[None]:
+    """Build the postponed indexes. If `helped`, other processes build the large ones while the block runs."""
+    large = (shelf for shelf in snapshot.shelves if shelf.file.rows >= search.INDEXED_ROWS)
+    due = [shelf for shelf in large if _mark(snapshot, shelf).exists()]
+    with Helpers() as helpers:
+        started = []
+        for shelf in due:
+            if helped and shelf.file.rows >= HELPED_ROWS:
+                place = snapshot.folder, shelf.file, snapshot.settings.index
+                started += [helpers.start(_ensure, *place, view) for view in _usual_views(snapshot, shelf)]
+            else:
+                build_usual(snapshot, shelf, progress)
+        yield
+        for done, wait in enumerate(started):
+            progress("Indexing", done, len(started))
+            wait()
+    for shelf in due:
+        _mark(snapshot, shelf).unlink()
+
+
+def _ensure(folder: Path, file: SegmentFile, kind: str, view: View) -> None:
+    Shelf(folder, file).indexes.ensure(view, kind)

@@ -61,7 +61,9 @@ def turn(folder: Path) -> Iterator[None]:
 
 
 class Draft:
-    """Use it only during a `turn`."""
+    """Use it only during a `turn`. One that `postpones` leaves its indexes to be built after the commit."""
+
+    postpones = False
 
     def __init__(self, store: Store, snapshot: Snapshot, progress: Progress = silent) -> None:
         self.store, self.snapshot, self.progress = store, snapshot, progress
@@ -136,7 +138,9 @@ class Draft:
         following.manifest = self.manifest
         other_index = following.settings.index != self.snapshot.settings.index
         for shelf in following.shelves:
-            if other_index or shelf.file in self._written:
+            if self.postpones and shelf.file in self._written:
+                views.postpone(following, shelf)
+            elif other_index or shelf.file in self._written:
                 views.build_usual(following, shelf, self.progress)
         retired = b"".join(shelf.segment.numbers[sorted(rows)].tobytes() for shelf, rows in self._dead.items())
         return Change(self.manifest, retired, {**dict(self._held), **self.keys}), following

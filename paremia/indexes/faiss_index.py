@@ -1,5 +1,6 @@
 """The default index: short codes in overlapping partitions, which FAISS scans."""
 
+import io
 import threading
 from types import ModuleType
 from typing import Any, Self
@@ -59,7 +60,9 @@ class FaissIndex:
         return cls(own, faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(stored), len(stored))))
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        return {**self._arrays, "index": faiss.serialize_index(self._index)}
+        stored = io.BytesIO()  # `serialize_index` would hold two more copies
+        faiss.write_index(self._index, faiss.PyCallbackIOWriter(stored.write))
+        return {**self._arrays, "index": np.frombuffer(stored.getbuffer(), np.uint8)}
 
     def restriction(self, eligible: np.ndarray) -> Any:
         return faiss.IDSelectorBitmap(np.packbits(eligible, bitorder="little"))

@@ -8,6 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
+from paremia.errors import ModelError
 from paremia.ingest.presets import ModelChoice
 from paremia.models.arrays import quantise
 from paremia.models.classic import Classic
@@ -49,22 +50,27 @@ class Embedder:
                 Letters(self.classic),
                 *(Encoder.load(name, location) for name, location in choice.encoders.items()),
             ]
-        self.batch = BATCHES[choice.preset]
+        self.choice, self.batch = choice, BATCHES[choice.preset]
         self.fingerprints = {name: mark for model in self._models for name, mark in model.fingerprints.items()}
+        self._covered = lru_cache(4096)(
+            lambda *names: [name for name in sorted(names) if self.covers(split_annotation_name(name)[1])]
+        )
 
     def covers(self, language: str) -> bool:
         return any(model.covers(modern(language)) for model in self._models)
 
     def identify(self, text: str, searchable: bool = False) -> str:
         """A phrase to be searched is taken to be in a language that some model covers, if its script allows."""
-        return identify(text, self.classic.languages, searchable and len(self._models) == 1)
+        return identify(
+            text, self.classic.languages, self.classic.fit if searchable and len(self._models) == 1 else None
+        )
 
     def texts(self, statement: Statement) -> dict[str, str]:
         """What is embedded, by annotation name. The text stands in for a literal annotation in its own language."""
         texts = statement.annotations
         if statement.text:
             texts = {annotation_name("literal", modern(statement.language)): statement.text, **texts}
-        return {name: texts[name] for name in sorted(texts) if self.covers(split_annotation_name(name)[1])}
+        return {name: texts[name] for name in self._covered(*texts)}
 
     def embed_phrases(self, phrases: Sequence[str], languages: Sequence[str]) -> list[Embedded]:
         named = zip(phrases, languages, strict=True)
@@ -106,6 +112,14 @@ class Embedder:
             kept = tuple(size for size, there in zip(sizes, present[:, row], strict=True) if there)
             embedded[row] = (kept, b"".join(found[name][row].tobytes() for name, _ in kept))
         return embedded
+
+
+def embedded_by(choice: ModelChoice, fingerprints: dict[str, str], rows: Sequence[dict[str, str]]) -> list[Embedded]:
+    """`Embedder.embed` for a process that has to load the models first."""
+    embedder = Embedder(choice)
+    if embedder.fingerprints != fingerprints:
+        raise ModelError("The models changed during the import, which has therefore changed nothing.")
+    return embedder.embed(rows)
 
 
 @lru_cache(4096)

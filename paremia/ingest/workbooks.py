@@ -1,16 +1,13 @@
 """XLSX, ODS and XLS files as rows of text cells."""
 
 import json
-import os
-import subprocess
-import sys
 import zipfile
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from paremia import limits
+from paremia import limits, processes
 from paremia.errors import InputError
 from paremia.ingest.cells import Cells, Date, Failed, clean
 
@@ -34,9 +31,7 @@ def _cell(value: str | list[str]) -> str:
 
 def _lines(path: Path) -> Iterator[Any]:
     memory = limits.WORKBOOK_MEMORY + limits.WORKBOOK_MEMORY_FACTOR * _unpacked_bytes(path)
-    command = [sys.executable, "-P", str(_SCRIPT), str(path), str(memory)]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as process:
+    with processes.python(str(_SCRIPT), str(path), str(memory)) as process:
         assert process.stdout
         try:
             while (line := process.stdout.readline(2 * limits.LINE_CHARACTERS)).endswith(b"\n"):

@@ -1,9 +1,5 @@
 """The few operations on rows of vectors that every model needs."""
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import chain
-
 import numpy as np
 
 
@@ -32,13 +28,18 @@ def best(scores: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return columns, np.take_along_axis(scores, columns, axis=1)
 
 
-def bag_sums(bags: Sequence[Sequence[int]], vectors: np.ndarray) -> np.ndarray:
-    """For each bag of rows, the sum of their vectors. A row that comes n times counts √n times."""
-    counted = list(map(Counter, bags))
-    rows = np.fromiter(chain.from_iterable(counted), np.int32)
-    weights = np.sqrt(np.fromiter(chain.from_iterable(map(dict.values, counted)), np.float32))
-    if len(bags) == 1:  # a single query must not wait for SciPy to load
+def bag_sums(owners: np.ndarray, rows: np.ndarray, vectors: np.ndarray, bags: int) -> np.ndarray:
+    """For each bag, the sum of its rows' vectors. Bag `owners[i]` holds `rows[i]`, and n repeats count √n times.
+
+    Rows are added in the order in which a bag first holds them, so that its sum does not depend on the other bags.
+    """
+    _, firsts, repeats = np.unique(owners.astype(np.int64) * len(vectors) + rows, return_index=True, return_counts=True)
+    weights = np.zeros(len(rows), np.float32)
+    weights[firsts] = np.sqrt(repeats)
+    first = weights > 0
+    owners, rows, weights = owners[first], rows[first], weights[first]
+    if bags == 1:  # a single query must not wait for SciPy to load
         return (weights[:, None] * vectors[rows]).sum(axis=0, keepdims=True)
     from scipy import sparse
 
-    return sparse.csr_array((weights, rows, np.cumsum([0, *map(len, counted)])), (len(bags), len(vectors))) @ vectors
+    return sparse.csr_array((weights, rows, owners.searchsorted(np.arange(bags + 1))), (bags, len(vectors))) @ vectors

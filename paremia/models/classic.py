@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -11,6 +10,7 @@ import xxhash
 
 from paremia.errors import ModelError
 from paremia.models.arrays import bag_sums
+from paremia.models.chunks import bags_of_words
 from paremia.models.terms import words
 from paremia.models.word_model import MODELS, WordModel
 
@@ -27,6 +27,11 @@ def _starter_models() -> dict[str, WordModel]:
     if models := _models_in(STARTER):
         return models
     raise ModelError(f"The starter models are missing from {STARTER}. Install paremia again.")
+
+
+def _terms(rows: np.ndarray) -> np.ndarray:
+    """Two forms of one term are one term twice, and each unknown word is a term of its own."""
+    return np.where(rows >= 0, rows, -1 - np.arange(len(rows)))
 
 
 class Classic:
@@ -54,19 +59,17 @@ class Classic:
     def covers(self, language: str) -> bool:
         return language in self.languages
 
+    def fit(self, text: str, language: str) -> float:
+        return self.languages[language].fit(text)
+
     def embed(self, texts: Sequence[str], language: str) -> dict[str, np.ndarray]:
         model = self.languages[language]
-        split = [words(text, language) for text in texts]
-        distinct = list(dict.fromkeys(chain.from_iterable(split)))
+        distinct, owners, places = bags_of_words(texts, language)
         rows = model.forms.rows(distinct)
-        # Two forms of one term are one term twice.
-        first: dict[int, int] = {}
-        place_of = {
-            word: first.setdefault(row, at) if row >= 0 else at
-            for at, (word, row) in enumerate(zip(distinct, rows.tolist(), strict=True))
-        }
-        vectors = model.word_vectors(distinct, rows).reshape(len(distinct), len(MODELS) * model.about.dimensions)
-        sums = bag_sums([list(map(place_of.__getitem__, text)) for text in split], vectors)
+        _, firsts, same_term = np.unique(_terms(rows), return_index=True, return_inverse=True)
+        vectors = model.word_vectors([distinct[place] for place in firsts.tolist()], rows[firsts])
+        joined = vectors.reshape(len(firsts), len(MODELS) * model.about.dimensions)
+        sums = bag_sums(owners, same_term[places], joined, len(texts))
         return dict(zip(MODELS, np.split(sums, len(MODELS), axis=1), strict=True))
 
     def unknown_words(self, text: str, language: str) -> list[str]:
@@ -82,8 +85,7 @@ class Classic:
         model, split = self.languages[language], words(text, language)
         distinct, place, repeats = np.unique(split, return_inverse=True, return_counts=True)
         listed, rows = distinct.tolist(), model.forms.rows(distinct.tolist())
-        term = np.where(rows >= 0, rows, -1 - np.arange(len(rows)))
-        _, same_term, counts = np.unique(term[place], return_inverse=True, return_counts=True)
+        _, same_term, counts = np.unique(_terms(rows)[place], return_inverse=True, return_counts=True)
         shares = np.bincount(place, counts[same_term] ** -0.5, len(repeats))
         vectors = model.word_vectors(listed, rows)[:, MODELS.index(name)] * shares[:, None]
         return listed, vectors / np.linalg.norm(vectors.sum(axis=0))

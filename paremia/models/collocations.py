@@ -61,9 +61,12 @@ def _counts(keys: dict[int, np.ndarray], is_word: np.ndarray, least: int) -> dic
     """For each length, how often the run at each token occurs. A run is counted only if its two halves recur."""
     counts, possible = {}, is_word
     for length, runs in keys.items():
-        _, same, times = np.unique(runs[possible], return_inverse=True, return_counts=True)
+        # With each place in the low bits of its key, a plain sort does what a far slower indirect one would.
+        low = (1 << len(runs).bit_length()) - 1
+        ordered = np.sort(runs[possible] & ~low | np.flatnonzero(possible))
+        times = np.diff(np.flatnonzero(np.diff(ordered & ~low, prepend=1, append=1)))
         counts[length] = np.zeros(len(runs), np.int32)
-        counts[length][possible] = times[same]
+        counts[length][ordered & low] = np.repeat(times, times)
         possible = (counts[length][:-1] >= least) & (counts[length][1:] >= least)
     return counts
 

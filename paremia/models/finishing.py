@@ -1,6 +1,7 @@
 """From a lexicon to the vectors that a sentence adds up. docs/models.md gives the reason for each step."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -27,13 +28,16 @@ def standing_alone(
     random = np.random.default_rng(0)
     vectors = _SPELLING * letter_vectors(lexicon.terms, dimensions, len(MODELS))
     bags, maps = lexicon.rows(background), []
+    owners = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
+    rows = np.fromiter(chain.from_iterable(bags), int)
     for model, meanings in enumerate(lexicon.meanings):
         spread = np.linalg.qr(random.standard_normal((dimensions, meanings.shape[1]), dtype=np.float32))[0]
         directions = unit(vectors[:, model] + meanings @ spread.T)
         if related is not None:
             directions = unit(directions + related.astype(np.float32) @ directions)
         weighted = _weighted(directions, lexicon.frequencies)
-        maps.append(whitening(unit(bag_sums(bags, weighted)), _WHITENING) if bags else np.eye(dimensions))
+        sentences = unit(bag_sums(owners, rows, weighted, len(bags)))
+        maps.append(whitening(sentences, _WHITENING) if bags else np.eye(dimensions))
         vectors[:, model] = weighted @ maps[-1]
     return Finished(lexicon.terms, lexicon.forms, lexicon.frequencies, vectors, np.array(maps, np.float32))
 

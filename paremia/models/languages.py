@@ -1,7 +1,7 @@
 """Language codes as people write them, and the language of a text that states none."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 from typing import Any
 
@@ -63,10 +63,11 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
-def identify(text: str, expected: Collection[str], insist: bool = False) -> str:
+def identify(text: str, expected: Collection[str], fit: Callable[[str, str], float] | None = None) -> str:
     """The likeliest language of a text, by py3langid, with the benefit of the doubt for the `expected` ones.
 
-    With `insist`, a text in the Latin script is always given one of those.
+    Given their `fit` to a text's words, one in the Latin script always gets one of those. The best fit is right more
+    often than py3langid on short phrases, and needs no half second to load.
     """
     text = normalise(text[:1000])
     if not any(map(str.isalpha, text)):
@@ -76,7 +77,10 @@ def identify(text: str, expected: Collection[str], insist: bool = False) -> str:
         code, score = ranked
         return score + _HEAD_START * (1.0 if code in expected else 0.6 if code in _SAYINGS_LANGUAGES else 0.0)
 
+    fits = {code: round(fit(text, code), 3) for code in expected} if fit and re.search("[a-z]", text) else {}
+    if len(best := [code for code in fits if fits[code] == max(fits.values())]) == 1:
+        return best[0]
     ranked = _identifier().rank(f" {text} ")
-    if insist and re.search("[a-z]", text):
+    if fits:
         ranked = [pair for pair in ranked if pair[0] in expected] or [(name, 0.0) for name in expected]
     return max(ranked, key=likelihood)[0]

@@ -65,6 +65,8 @@ def fold(text: str) -> str:
 
 def words(text: str, language: str) -> list[str]:
     """The words of a text, with elisions written out. Stop words and negations stay."""
+    if text.isalpha() and text.isascii() and (word := text.lower()) != "cannot":
+        return [word]
     text = normalise(text)
     if language in _ELIDED and ("'" in text or "cannot" in text):
         text = _ELIDED[language].sub(lambda found: _ELISIONS[language][found[0]], text)

@@ -1,22 +1,21 @@
-"""Many texts of one language as arrays, in which runs of terms are counted and matched.
+"""Many texts of one language as arrays, in which runs of terms are counted and matched."""
 
-Python handles each distinct spelling once, and NumPy every occurrence.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
 import regex
 from xxhash import xxh3_64_intdigest
 
+from paremia.models.chunks import END, Splitter, text_numbers
 from paremia.models.function_words import PARTICLES, are_function_words
 from paremia.models.terms import tidy, words
 from paremia.models.word_model import WordModel
 
-END, PAUSE = 0, 1
-"""The pieces that stand for the end of a text and for any punctuation. Every later piece is a word."""
+PAUSE = END + 1
+"""The piece that stands for any punctuation. Every later piece is a word."""
 
 _WORD = r"[\p{L}\p{M}\d]+(?:'\p{L}+)*(?:-(?=\p{L}))?"
 _PIECE = regex.compile(rf"({_WORD})|[^\p{{L}}\p{{M}}\d]+")
@@ -32,16 +31,8 @@ class Tokens:
     texts: np.ndarray
 
 
-class _Numbering(dict[str, int]):
-    """Numbers each key when it is first looked up, and tells `added`."""
-
-    def __init__(self, added: Callable[[str], None]) -> None:
-        self._added = added
-
-    def __missing__(self, key: str) -> int:
-        number = self[key] = len(self)
-        self._added(key)
-        return number
+def _split(pattern: regex.Pattern, chunk: str) -> list[str]:
+    return [chunk] if chunk.isascii() and chunk.isalpha() else pattern.findall(tidy(chunk))
 
 
 class Tokeniser:
@@ -52,29 +43,21 @@ class Tokeniser:
 
     def __init__(self, model: WordModel) -> None:
         self.model, self.language = model, model.about.language
-        self.written: list[str] = []
         self.terms = np.array([1, 2], np.uint64)
         self.lowered = np.array([END, PAUSE], np.int32)
         self.function, self.particle = np.ones(2, bool), np.zeros(2, bool)
-        self._pattern = _FRENCH_PIECE if self.language == "fr" else _PIECE
-        self._pieces, self._chunks = _Numbering(self.written.append), _Numbering(self._split)
-        self._chunk_pieces, self._chunk_starts = [self._pieces["\0"]], [0, 1]
-        self._chunks["\0"], self._pieces[""] = END, PAUSE
+        self._splitter = Splitter(partial(_split, _FRENCH_PIECE if self.language == "fr" else _PIECE))
+        self.written = self._splitter.written
+        self._splitter.numbers[""] = PAUSE
         self.written.append("")
 
     def read(self, texts: Sequence[str]) -> Tokens:
         """Each text is followed by `END`. Punctuation inside it leaves one `PAUSE`, and none at its edges."""
-        spaced = " \0 ".join([*(text.replace("\0", " ") for text in texts), ""]).split()
-        chunks = np.fromiter(map(self._chunks.__getitem__, spaced), np.int32, len(spaced))
+        pieces = self._splitter.read(texts)
         self._describe_new_pieces()
-        starts = np.array(self._chunk_starts, np.int32)
-        sizes = np.diff(starts)[chunks]
-        places = np.repeat(starts[chunks] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
-        pieces = np.array(self._chunk_pieces, np.int32)[places]
         pieces = pieces[(pieces != PAUSE) | (np.roll(pieces, 1) > PAUSE)]
         pieces = pieces[(pieces != PAUSE) | (np.roll(pieces, -1) > PAUSE)]
-        ends = pieces == END
-        return Tokens(pieces, np.cumsum(ends, dtype=np.int32) - ends)
+        return Tokens(pieces, text_numbers(pieces))
 
     def spell(self, pieces: Sequence[int]) -> str:
         return " ".join([self.written[piece] for piece in pieces]).replace("' ", "'").replace("- ", "-")
@@ -96,15 +79,10 @@ class Tokeniser:
             keys[lengths == length] = found[ends[lengths == length] - length]
         return keys, lengths
 
-    def _split(self, chunk: str) -> None:
-        found = [chunk] if chunk.isascii() and chunk.isalpha() else self._pattern.findall(tidy(chunk))
-        self._chunk_pieces += map(self._pieces.__getitem__, found)
-        self._chunk_starts.append(len(self._chunk_pieces))
-
     def _describe_new_pieces(self) -> None:
         known = len(self.terms)
         # The list grows while it is read, by the lower-case forms that are new too.
-        lowered = [self._pieces[piece.lower()] for piece in islice(self.written, known, None)]
+        lowered = [self._splitter.numbers[piece.lower()] for piece in islice(self.written, known, None)]
         split = [words(piece, self.language) for piece in self.written[known:]]
         distinct = list({word for parts in split for word in parts})
         rows, terms = self.model.forms.rows(distinct), self.model.terms

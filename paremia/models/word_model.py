@@ -16,6 +16,7 @@ from paremia.files import replacing
 from paremia.models.arrays import unit
 from paremia.models.forms import Forms
 from paremia.models.spelling import letter_vectors
+from paremia.models.terms import words
 
 FORMAT = 1
 MODELS = ("wikiri", "word2vec")
@@ -25,6 +26,8 @@ _POSITIVE_LEVELS = [0.1284, 0.3881, 0.6568, 0.9424, 1.2562, 1.6181, 2.0690, 2.73
 _LEVELS = np.array([-level for level in reversed(_POSITIVE_LEVELS)] + _POSITIVE_LEVELS, np.float32)
 _PAIRS = np.stack([_LEVELS[np.arange(256) & 15], _LEVELS[np.arange(256) >> 4]], axis=1).view(np.uint64).ravel()
 _UNKNOWN_WEIGHT = 0.8
+_UNSEEN_FREQUENCY = 1e-9
+_CACHED_ROWS = 64
 
 
 class About(msgspec.Struct, frozen=True):
@@ -116,10 +119,23 @@ class WordModel:
     def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self._array("vectors"), self._array("scales"), self._array("letter_maps").astype(np.float32)
 
+    def fit(self, text: str) -> float:
+        """The mean logarithm of how frequent a text's words are in this language."""
+        rows = self.forms.exact(words(text, self.about.language))
+        shares = np.where(rows >= 0, self.frequencies[rows] / self._total_frequency, 0)
+        return float(np.log(shares + _UNSEEN_FREQUENCY).mean()) if len(rows) else 0.0
+
+    @cached_property
+    def _total_frequency(self) -> float:
+        return self.frequencies.sum()
+
     def term_vectors(self, rows: np.ndarray) -> np.ndarray:
         codes, scales, _ = self._tables
-        vectors = _PAIRS.take(codes[rows]).view(np.float32)
-        vectors *= scales[rows][..., None]
+        vectors = np.empty((len(rows), len(MODELS), self.about.dimensions), np.float32)
+        for start in range(0, len(rows), _CACHED_ROWS):
+            some = rows[start : start + _CACHED_ROWS]
+            levels = _PAIRS.take(codes[some], mode="wrap").view(np.float32)
+            np.multiply(levels, scales[some][..., None], out=vectors[start : start + _CACHED_ROWS])
         return vectors
 
     def word_vectors(self, words: Sequence[str], rows: np.ndarray) -> np.ndarray:

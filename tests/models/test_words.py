@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import paremia
+from paremia.models import languages
 from paremia.models.arrays import unit
+from paremia.models.chunks import bags_of_words
 from paremia.models.classic import STARTER, Classic
 from paremia.models.languages import identify
 from paremia.models.terms import words
@@ -83,3 +85,19 @@ def test_a_damaged_model_is_named(tmp_path):
 
 def test_the_starter_models_fit_in_60_megabytes():
     assert sum(path.stat().st_size for path in STARTER.rglob("*.*")) <= 60e6
+
+
+def test_a_phrase_is_identified_by_its_words_without_loading_the_identifier(sayings, monkeypatch):
+    classic = Classic.load()
+    assert identify("الصبر مفتاح الفرج", classic.languages, classic.fit) == "ar"
+    assert identify("zzyzxq", classic.languages, classic.fit) in classic.languages
+    monkeypatch.setattr(languages, "_identifier", None)
+    assert all(identify(row["text"], classic.languages, classic.fit) == row["language"] for row in sayings)
+
+
+def test_texts_read_together_have_the_words_that_each_has_alone():
+    texts = ["I cannot, won't: 'tis o'er\x1fcan't", "", "L’été s'il ǅ a\u00adb ´s A1b2 \0 日本語", "Cannot", "ﬁn¨e İ"]
+    for language in ("en", "fr", "es"):
+        distinct, owners, places = bags_of_words(texts, language)
+        found = [[distinct[place] for place in places[owners == number]] for number in range(len(texts))]
+        assert found == [words(text, language) for text in texts]

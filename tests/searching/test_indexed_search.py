@@ -78,6 +78,7 @@ def test_identical_rows_can_be_indexed(empty, early_indexes):
 
 def test_an_index_that_fails_its_trials_is_not_used(empty, varied, early_indexes, asked, monkeypatch):
     monkeypatch.setattr(tuned, "_RECALL", 1.1)
+    monkeypatch.setattr(tuned, "_RECALL_OF_ONE_PIECE", 1.1)
     empty.add(varied(1_200))
     asked.clear()
     assert empty.similar("0-0") == empty.similar("0-0", exact=True)

@@ -17,8 +17,6 @@ from paremia.progress import Progress, silent
 Spoken = tuple[str, str]
 """An expression's text and its language."""
 
-_UNSEEN_FREQUENCY = 1e-9
-
 
 class StarterModel:
     def __init__(self, classic: Classic | None = None) -> None:
@@ -35,19 +33,13 @@ class StarterModel:
         text = " ".join(text.encode(errors="replace").decode().split())
         if len(words(text, "")) > MAX_WORDS or len(text) > 32 * MAX_WORDS:
             raise InputError(f"An expression may have {MAX_WORDS} words at most: {text[:60]!r}… is too long.")
-        code = modern(language_code(language)) if language else max(self.models, key=lambda x: self._fit(text, x))
+        code = modern(language_code(language)) if language else max(self.models, key=lambda x: self.models[x].fit(text))
         if code not in self.models:
             raise InputError(
                 f"No word model for {code!r} lies in the starter models' space, which expressions need. The languages "
                 f"are {', '.join(self.models)}. To add one, run 'paremia train' and then 'paremia align'."
             )
         return text, code
-
-    def _fit(self, text: str, language: str) -> float:
-        model, split = self.models[language], words(text, language)
-        rows = model.forms.exact(split)
-        shares = np.where(rows >= 0, model.frequencies[rows] / model.frequencies.sum(), 0)
-        return float(np.log(shares + _UNSEEN_FREQUENCY).mean()) if split else 0.0
 
     def compose(self, expressions: Sequence[Spoken]) -> Iterator[tuple[list[int], list[list[str]], Composition]]:
         """Some hundreds at a time, by language: their places in the list, their words, and what they make."""

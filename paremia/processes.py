@@ -1,0 +1,102 @@
+"""Child processes that take work off a long job, where threads would only take turns.
+
+`multiprocessing` would not do: it runs the caller's script again in each child, unless that script guards against it.
+"""
+
+import contextlib
+import gc
+import os
+import pickle
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+from paremia.errors import StorageError
+
+T = TypeVar("T")
+_Outcome = tuple[Any, Exception | None]
+HELPERS = 2
+# glibc would hand each batch's arrays back to the system, which then has to clear their pages for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(200 << 20), "MALLOC_TRIM_THRESHOLD_": str(400 << 20)}
+
+
+def python(*arguments: str, **variables: str) -> subprocess.Popen[bytes]:
+    """This interpreter with this module path, on pipes, and silent."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), **variables}
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    return subprocess.Popen([sys.executable, "-P", *arguments], env=environment, **pipes)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Helpers:
+    """Each starts when it is first needed, and all are killed when the block ends."""
+
+    def __init__(self) -> None:
+        self._stack = contextlib.ExitStack()
+        self._idle: list[Any] = []
+        self._busy: deque[tuple[Any, list[_Outcome]]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.suppress(BrokenPipeError):  # the rest of a call that was never read
+            self._stack.close()
+
+    def start(self, function: Callable[..., T], *arguments: Any) -> Callable[[], T]:
+        """Returns what waits for the result. If every helper is busy, this first waits for the oldest call."""
+        if len(self._busy) == HELPERS:
+            self._collect()
+        process = self._idle.pop() if self._idle else self._spawn()
+        with contextlib.suppress(BrokenPipeError):  # collecting its result says so
+            pickle.dump((function, arguments), process.stdin)
+            process.stdin.flush()
+        outcome: list[_Outcome] = []
+        self._busy.append((process, outcome))
+
+        def result() -> T:
+            while not outcome:
+                self._collect()
+            value, error = outcome[0]
+            if error:
+                raise error
+            return value
+
+        return result
+
+    def _spawn(self) -> Any:
+        threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(max(1, cores() // HELPERS)))
+        process = self._stack.enter_context(python("-m", __name__, **threads, **_KEEP_MEMORY))
+        self._stack.callback(process.kill)
+        return process
+
+    def _collect(self) -> None:
+        process, outcome = self._busy.popleft()
+        try:
+            outcome.append(pickle.load(process.stdout))
+        except (EOFError, pickle.UnpicklingError):
+            raise StorageError("A helper process stopped, perhaps for want of memory. Nothing is lost.") from None
+        self._idle.append(process)
+
+
+def _serve() -> None:
+    gc.set_threshold(100_000)
+    calls, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints stays out of the answers
+    while calls.peek():
+        function, arguments = pickle.load(calls)
+        try:
+            outcome: _Outcome = function(*arguments), None
+        except Exception as error:
+            outcome = None, error
+        pickle.dump(outcome, answers)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()
