@@ -18,8 +18,8 @@ from paremia.errors import StorageError
 T = TypeVar("T")
 _Outcome = tuple[Any, Exception | None]
 HELPERS = 2
-# glibc would hand each batch's arrays back to the system, which then has to clear their pages for the next.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(200 << 20), "MALLOC_TRIM_THRESHOLD_": str(400 << 20)}
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(200 << 20), "MALLOC_TRIM_THRESHOLD_": str(400 << 20)}
+"""For helpers that do batch after batch. glibc would give each one's memory back, to be cleared for the next."""
 
 
 def python(*arguments: str, **variables: str) -> subprocess.Popen[bytes]:
@@ -36,8 +36,8 @@ def cores() -> int:
 class Helpers:
     """Each starts when it is first needed, and all are killed when the block ends."""
 
-    def __init__(self) -> None:
-        self._stack = contextlib.ExitStack()
+    def __init__(self, **variables: str) -> None:
+        self._variables, self._stack = variables, contextlib.ExitStack()
         self._idle: list[Any] = []
         self._busy: deque[tuple[Any, list[_Outcome]]] = deque()
 
@@ -71,7 +71,7 @@ class Helpers:
 
     def _spawn(self) -> Any:
         threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), str(max(1, cores() // HELPERS)))
-        process = self._stack.enter_context(python("-m", __name__, **threads, **_KEEP_MEMORY))
+        process = self._stack.enter_context(python("-m", __name__, **threads, **self._variables))
         self._stack.callback(process.kill)
         return process
 

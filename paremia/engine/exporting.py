@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape, quoteattr
 
 import msgspec
 import numpy as np
@@ -80,6 +79,8 @@ def write_matches(matches: Matches, path: Path) -> int:
 
 
 def _graphml(matches: Matches) -> Iterator[str]:
+    from xml.sax.saxutils import escape, quoteattr  # it loads urllib, which every command would wait for
+
     def data(**values: object) -> str:
         return "".join(f'<data key="{key}">{escape(str(value))}</data>' for key, value in values.items())
 

@@ -18,7 +18,7 @@ from paremia.ingest.embedding import Embedded, Embedder, embedded_by
 from paremia.ingest.rows import Row, checked_id
 from paremia.models.languages import UNKNOWN, language_code, modern
 from paremia.models.terms import normalise
-from paremia.processes import HELPERS, Helpers
+from paremia.processes import HELPERS, KEEP_MEMORY, Helpers
 from paremia.statements import TYPES, Statement, annotation_name, split_annotation_name
 
 Change = tuple[Statement, Located | None]
@@ -120,7 +120,7 @@ class Importer:
     def apply(self, rows: Iterable[Row], helped: bool = False) -> None:
         """If `helped`, other processes embed the long batches while this one reads the next and stores the last."""
         report, waiting = self.report, deque[Callable[[], None]]()
-        with Helpers() as helpers:
+        with Helpers(**KEEP_MEMORY) as helpers:
             for batch in batches(rows, self._embedder.batch):
                 changes = self._draft.store.read(self._changes, batch)
                 if not self._rules.dry_run:

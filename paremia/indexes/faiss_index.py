@@ -8,20 +8,22 @@ from typing import Any, Self
 import faiss
 import numpy as np
 
+from paremia.indexes import caches
 from paremia.indexes.base import Vectors, blocks
 from paremia.indexes.kernels import nearness
 from paremia.indexes.quantising import Quantiser
 
 _SAMPLE_ROWS = 12_000
 _MOST_LISTS = 2_048
+_BLOCK = 32
 _MAPS = ("axes", "leading", "centroids")
 # FAISS's numbers for two of its scans. The second reads a partition once for all the queries that probe it.
 _QUERY_BY_QUERY, _LIST_BY_LIST = 11, 13
 
 
 class FaissIndex:
-    def __init__(self, arrays: dict[str, np.ndarray], index: Any) -> None:
-        self._arrays, self._index = arrays, index
+    def __init__(self, arrays: dict[str, np.ndarray]) -> None:
+        self._arrays, self._index = arrays, _fast_scan(arrays["lists"], arrays["codebook"])
         self._router = *(arrays[name + part] for name in _MAPS for part in ("", "_scales")), arrays["usual"][0]
         self._local = threading.local()
 
@@ -51,18 +53,16 @@ class FaissIndex:
         arrays = {"usual": np.array([np.median([nearness(one, partitions.centroids @ one) for one in trials])])}
         for name, matrix in zip(_MAPS, (quantiser.axes.T, quantiser.leading.T, partitions.centroids), strict=True):
             arrays[name], arrays[name + "_scales"] = _as_bytes(matrix)
-        return cls(arrays, _fast_scan(rows, np.concatenate(codes), np.concatenate(homes), lists, quantiser.codebook))
+        arrays["codebook"] = quantiser.codebook
+        arrays["lists"] = _lists(rows, np.concatenate(codes), np.concatenate(homes), lists)
+        return cls({name: caches.as_loaded(values) for name, values in arrays.items()})
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
-        own = {name: values.copy() for name, values in arrays.items() if name != "index"}
-        stored = arrays["index"]  # FAISS copies the lists out of it, and there is nothing else of any size
-        return cls(own, faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(stored), len(stored))))
+        return cls(arrays)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
-        stored = io.BytesIO()  # `serialize_index` would hold two more copies
-        faiss.write_index(self._index, faiss.PyCallbackIOWriter(stored.write))
-        return {**self._arrays, "index": np.frombuffer(stored.getbuffer(), np.uint8)}
+        return self._arrays
 
     def restriction(self, eligible: np.ndarray) -> Any:
         return faiss.IDSelectorBitmap(np.packbits(eligible, bitorder="little"))
@@ -88,19 +88,32 @@ def _as_bytes(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.ascontiguousarray(np.rint(matrix / scales[:, None]), np.int8), scales
 
 
-def _fast_scan(rows: np.ndarray, codes: np.ndarray, homes: np.ndarray, lists: int, codebook: np.ndarray) -> Any:
-    """A product quantiser with the same codebook for every four bits."""
-    groups = 2 * codes.shape[1]
+def _lists(rows: np.ndarray, codes: np.ndarray, homes: np.ndarray, count: int) -> np.ndarray:
+    """FAISS's inverted lists, serialised. Each repeats some of its rows, so as to fill its last block."""
+    groups, lists = 2 * codes.shape[1], faiss.ArrayInvertedLists(count, codes.shape[1])
+    order = np.argsort(homes.ravel().astype(np.int16), kind="stable") // homes.shape[1]
+    for number, members in enumerate(np.split(order, np.cumsum(np.bincount(homes.ravel(), minlength=count))[:-1])):
+        if len(members := np.resize(members, len(members) + -len(members) % _BLOCK)):
+            plain = faiss.IndexPQ(groups, groups, 4)
+            plain.add_sa_codes(codes[members])
+            packed, ids = faiss.IndexPQFastScan(plain, _BLOCK), rows[members].astype(np.int64)
+            lists.add_entries(number, len(ids), faiss.swig_ptr(ids), packed.codes.get())
+    faiss.write_InvertedLists(lists, faiss.PyCallbackIOWriter((stored := io.BytesIO()).write))
+    return np.frombuffer(stored.getbuffer(), np.uint8)
+
+
+def _fast_scan(stored: np.ndarray, codebook: np.ndarray) -> Any:
+    """A product quantiser with one codebook for every four bits. It scans the lists where they lie.
+
+    FAISS's own lists for this index would be copied at every opening.
+    """
+    lists = faiss.read_InvertedLists(faiss.ZeroCopyIOReader(faiss.swig_ptr(stored), len(stored)))
+    groups = 2 * lists.code_size
     dimensions = groups * codebook.shape[1]
-    quantiser = faiss.IndexFlatIP(dimensions)  # empty, since the kernels choose the partitions
-    plain = faiss.IndexIVFPQ(quantiser, dimensions, lists, groups, 4, faiss.METRIC_INNER_PRODUCT)
-    faiss.copy_array_to_vector(np.tile(codebook.ravel(), groups), plain.pq.centroids)
-    plain.by_residual, plain.is_trained, plain.ntotal = False, True, homes.size
-    assigned = homes.ravel()
-    order = np.argsort(assigned, kind="stable") // homes.shape[1]
-    for number, members in enumerate(np.split(order, np.cumsum(np.bincount(assigned, minlength=lists))[:-1])):
-        ids, entries = rows[members].astype(np.int64), codes[members]
-        plain.invlists.add_entries(number, len(members), faiss.swig_ptr(ids), faiss.swig_ptr(entries))
-    index = faiss.IndexIVFPQFastScan(plain)
-    index.orig_invlists, index.referenced_objects = None, [quantiser]  # so that it outlives the plain one
+    unused = faiss.IndexFlatIP(dimensions)  # the kernels choose the partitions
+    index = faiss.IndexIVFPQFastScan(unused, dimensions, lists.nlist, groups, 4, faiss.METRIC_INNER_PRODUCT, _BLOCK)
+    faiss.copy_array_to_vector(np.tile(codebook.ravel(), groups), index.pq.centroids)
+    index.by_residual, index.is_trained = False, True
+    lists.this.disown()
+    index.replace_invlists(lists, True)
     return index

@@ -1,5 +1,7 @@
 """The few operations on rows of vectors that every model needs."""
 
+from collections import Counter
+
 import numpy as np
 
 
@@ -33,13 +35,15 @@ def bag_sums(owners: np.ndarray, rows: np.ndarray, vectors: np.ndarray, bags: in
 
     Rows are added in the order in which a bag first holds them, so that its sum does not depend on the other bags.
     """
+    if bags == 1:  # a single query must not wait for SciPy to load
+        counted = Counter(rows.tolist())
+        weights = np.sqrt(np.array(list(counted.values()), np.float32))
+        return (weights[:, None] * vectors[list(counted)]).sum(axis=0, keepdims=True)
+    from scipy import sparse
+
     _, firsts, repeats = np.unique(owners.astype(np.int64) * len(vectors) + rows, return_index=True, return_counts=True)
     weights = np.zeros(len(rows), np.float32)
     weights[firsts] = np.sqrt(repeats)
     first = weights > 0
     owners, rows, weights = owners[first], rows[first], weights[first]
-    if bags == 1:  # a single query must not wait for SciPy to load
-        return (weights[:, None] * vectors[rows]).sum(axis=0, keepdims=True)
-    from scipy import sparse
-
     return sparse.csr_array((weights, rows, owners.searchsorted(np.arange(bags + 1))), (bags, len(vectors))) @ vectors

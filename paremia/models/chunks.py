@@ -57,6 +57,10 @@ def text_numbers(pieces: np.ndarray) -> np.ndarray:
 
 def bags_of_words(texts: Sequence[str], language: str) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct words and, for each word of each text, the text's number and the word's."""
+    if len(texts) == 1:  # for one phrase, setting up the arrays takes longer than splitting it
+        numbers: dict[str, int] = {}
+        places = np.array([numbers.setdefault(word, len(numbers)) for word in words(texts[0], language)], np.int32)
+        return list(numbers), np.zeros(len(places), np.int32), places
     splitter = Splitter(lambda chunk: words(chunk, language))
     pieces = splitter.read(texts)
     return splitter.written[1:], text_numbers(pieces)[pieces != END], pieces[pieces != END] - 1

@@ -30,8 +30,9 @@ def _starter_models() -> dict[str, WordModel]:
 
 
 def _terms(rows: np.ndarray) -> np.ndarray:
-    """Two forms of one term are one term twice, and each unknown word is a term of its own."""
-    return np.where(rows >= 0, rows, -1 - np.arange(len(rows)))
+    """For each word, the place of the first that is the same term. Each unknown word is a term of its own."""
+    first: dict[int, int] = {}
+    return np.array([first.setdefault(row, at) if row >= 0 else at for at, row in enumerate(rows.tolist())], np.int32)
 
 
 class Classic:
@@ -66,11 +67,11 @@ class Classic:
         model = self.languages[language]
         distinct, owners, places = bags_of_words(texts, language)
         rows = model.forms.rows(distinct)
-        _, firsts, same_term = np.unique(_terms(rows), return_index=True, return_inverse=True)
-        vectors = model.word_vectors([distinct[place] for place in firsts.tolist()], rows[firsts])
-        joined = vectors.reshape(len(firsts), len(MODELS) * model.about.dimensions)
-        sums = bag_sums(owners, same_term[places], joined, len(texts))
-        return dict(zip(MODELS, np.split(sums, len(MODELS), axis=1), strict=True))
+        vectors = model.word_vectors(distinct, rows).reshape(len(distinct), len(MODELS) * model.about.dimensions)
+        sums = bag_sums(owners, _terms(rows)[places], vectors, len(texts))
+        return dict(
+            zip(MODELS, sums.reshape(len(texts), len(MODELS), model.about.dimensions).swapaxes(0, 1), strict=True)
+        )
 
     def unknown_words(self, text: str, language: str) -> list[str]:
         distinct = list(dict.fromkeys(words(text, language)))
