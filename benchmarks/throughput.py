@@ -185,6 +185,7 @@ def main():
     parser.add_argument("--size", type=int, default=100_000)
     parser.add_argument("--absent", type=float, default=0.0)
     parser.add_argument("--preset", default="classic")
+    parser.add_argument("--encoders", nargs="+", help="in place of deep's own")
     parser.add_argument("--expressions", action="store_true")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     parser.add_argument("--workloads", nargs="*", help="names as in the tables; all by default")
@@ -201,7 +202,11 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         paremia.open(
-            asked.kept or Path(folder) / OURS, create=True, preset=asked.preset, expressions=False
+            asked.kept or Path(folder) / OURS,
+            create=True,
+            preset=asked.preset,
+            encoders=asked.encoders,
+            expressions=False,
         ) as collection,
     ):
         stages = {}

@@ -11,7 +11,7 @@ from paremia.engine.database import Database
 from paremia.engine.explaining import Comparison
 from paremia.engine.hits import Hit
 from paremia.engine.importing import Identities, Importer, ImportReport, ImportRules
-from paremia.engine.options import Options, SearchOptions, checked_k, checked_options
+from paremia.engine.options import Options, Scoring, SearchOptions, Selection, checked_k, checked_options
 from paremia.engine.searching import Reading
 from paremia.engine.verdicts import Verdicts
 from paremia.errors import InputError, StorageError
@@ -27,7 +27,7 @@ class Collection:
     """Statements, their vectors and the verdicts on them, in one folder. Threads may share a handle.
 
     `paremia.open` makes one. The search options are `types`, `p`, `weights`, `languages`, `where`, `contains` and
-    `exact`: docs/python.md describes them.
+    `exact`: docs/python.md describes them. A sharded collection overrides the private methods.
     """
 
     def __init__(self, database: Database) -> None:
@@ -98,11 +98,14 @@ class Collection:
 
     def delete(self, ids: str | Iterable[str]) -> int:
         """Delete all of these statements or, if one does not exist, none. Their verdicts stay, marked as `deleted`."""
-        distinct = dict.fromkeys(map(clean_id, [ids] if isinstance(ids, str) else ids))
-        with self._database.writing() as draft:
-            for found in draft.store.read(lambda stored: [draft.snapshot.locate(stored, id) for id in distinct]):
-                draft.remove(found)
+        distinct = list(dict.fromkeys(map(clean_id, [ids] if isinstance(ids, str) else ids)))
+        self._delete(distinct)
         return len(distinct)
+
+    def _delete(self, ids: list[str]) -> None:
+        with self._database.writing() as draft:
+            for found in draft.store.read(lambda stored: [draft.snapshot.locate(stored, id) for id in ids]):
+                draft.remove(found)
 
     def show(self, id: str) -> Statement:
         return self._database.read(lambda transaction, snapshot: snapshot.locate(transaction, clean_id(id)).statement)
@@ -114,7 +117,9 @@ class Collection:
         self, *, where: str | Iterable[str] | None = None, contains: str | None = None, limit: int | None = None
     ) -> list[Statement]:
         """The statements that pass the filters, in the order in which they were first imported."""
-        selection = checked_options(where=where, contains=contains).selection
+        return self._listing(checked_options(where=where, contains=contains).selection, limit)
+
+    def _listing(self, selection: Selection, limit: int | None) -> list[Statement]:
         return self._database.read(searching.listing, selection, limit)
 
     def search(
@@ -157,8 +162,10 @@ class Collection:
 
     def compare(self, a: str, b: str, **options: Unpack[SearchOptions]) -> Comparison:
         """One pair's score, its parts, and the pairs of words that carry it."""
-        scoring = checked_options(**options).scoring
-        return self._database.read(explaining.compare, self._database.embedder, clean_id(a), clean_id(b), scoring)
+        return self._compare(clean_id(a), clean_id(b), checked_options(**options).scoring)
+
+    def _compare(self, a: str, b: str, scoring: Scoring) -> Comparison:
+        return self._database.read(explaining.compare, self._database.embedder, a, b, scoring)
 
     def match(
         self,
@@ -178,10 +185,13 @@ class Collection:
 
     def tune(self, *, apply: bool = False, reviewer: str | None = None) -> tuning.Tuning:
         """Learn p and the weights from the verdicts. They become the collection's defaults only with `apply`."""
-        tuned = self._database.read(tuning.tune, self.verdicts.list(reviewer=reviewer))
+        tuned = self._tune(reviewer)
         if apply:
             self.configure(p=tuned.p, weights=tuned.weights)
         return tuned
+
+    def _tune(self, reviewer: str | None) -> tuning.Tuning:
+        return self._database.read(tuning.tune, self.verdicts.list(reviewer=reviewer))
 
     def configure(
         self, *, p: float | None = None, weights: Mapping[str, float] | None = None, index: str | None = None
@@ -198,7 +208,12 @@ class Collection:
         progress: Progress = silent,
     ) -> int:
         """Move to another preset or to new models, all or nothing. Returns the number of statements."""
-        return upkeep.reembed(self._database, preset, os.fspath(models) if models else None, encoders, progress)
+        return self._reembed(preset, os.fspath(models) if models else None, encoders, progress)
+
+    def _reembed(
+        self, preset: str | None, models: str | None, encoders: Sequence[str] | None, progress: Progress
+    ) -> int:
+        return upkeep.reembed(self._database, preset, models, encoders, progress)
 
     def expressions_near(self, expression: str, k: int = 10, *, language: str | None = None) -> list[expressions.Near]:
         """The collection's expressions that are nearest to any expression, seen or not."""
@@ -226,9 +241,10 @@ class Collection:
 
     def export(self, path: AnyPath, *, where: str | Iterable[str] | None = None, contains: str | None = None) -> int:
         """Write the statements as a table or, to a `.npz` file, their vectors. Returns how many were written."""
-        return self._database.read(
-            exporting.export, Path(path), checked_options(where=where, contains=contains).selection
-        )
+        return self._export(Path(path), checked_options(where=where, contains=contains).selection)
+
+    def _export(self, path: Path, selection: Selection) -> int:
+        return self._database.read(exporting.export, path, selection)
 
     def check(self, *, progress: Progress = silent) -> list[str]:
         """Verify everything, and make again whatever can be derived. Returns what was repaired."""

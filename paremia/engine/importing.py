@@ -120,7 +120,7 @@ class Importer:
     def apply(self, rows: Iterable[Row], helped: bool = False) -> None:
         """If `helped`, other processes embed the long batches while this one reads the next and stores the last."""
         report, waiting = self.report, deque[Callable[[], None]]()
-        with Helpers(**KEEP_MEMORY) as helpers:
+        with Helpers(variables=KEEP_MEMORY) as helpers:
             for batch in batches(rows, self._embedder.batch):
                 changes = self._draft.store.read(self._changes, batch)
                 if not self._rules.dry_run:

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-_MOST_BITS = 1_152
-_MOST_BITS_OF_UNEVEN_ROWS = 1_536
+_BITS = 1_152
+_BITS_OF_UNEVEN_ROWS = 1_536
 _ROUTING_AXES = 576
 # The levels that lose least on a normal distribution, and the edges between them (Max, 1960).
 _LEVELS = {1: np.array([-0.7979, 0.7979], np.float32), 2: np.array([-1.510, -0.4528, 0.4528, 1.510], np.float32)}
@@ -34,8 +34,8 @@ class Quantiser:
         mean, width = sample.mean(axis=0), sample.shape[1] // pieces
         absent = 1 - float(sample.reshape(-1, width).any(axis=1).mean())
         even = absent < 0.02
-        bits = 1 if even and sample.shape[1] >= _MOST_BITS else 2
-        budget = _MOST_BITS if even else _MOST_BITS_OF_UNEVEN_ROWS
+        bits = 1 if even and sample.shape[1] >= _BITS else 2
+        budget = max(_BITS if even else _BITS_OF_UNEVEN_ROWS, sample.shape[1] // 3)
         kept = min(budget // bits // pieces, max(width // bits, min(width, 256))) // 8 * 8
         centred = (sample - mean).reshape(-1, width)
         turn = np.linalg.qr(random.standard_normal((kept, kept), dtype=np.float32))[0]

@@ -33,7 +33,7 @@ class Indexes:
         self.folder, self.segment = folder, segment
         self._held: dict[Path, Tuned | None] = {}
         self._scanned: Counter[Path] = Counter()
-        self._building = threading.Lock()
+        self.building = threading.Lock()
 
     def get(self, view: View, kind: str) -> Tuned | None:
         path = tuned.path_of(self.folder, self.segment, view, kind)
@@ -51,12 +51,12 @@ class Indexes:
         """Count rows that are about to be scanned for want of this index, and build it once that would have paid."""
         path = tuned.path_of(self.folder, self.segment, view, kind)
         self._scanned[path] += rows
-        if self._scanned[path] < SCANS_PER_BUILD * self.segment.rows or not self._building.acquire(blocking=False):
+        if self._scanned[path] < SCANS_PER_BUILD * self.segment.rows or not self.building.acquire(blocking=False):
             return None
         try:
             return self.get(view, kind) or self._hold(path, tuned.build(path, self.segment, view))
         finally:
-            self._building.release()
+            self.building.release()
 
     def _hold(self, path: Path, found: Tuned | None) -> Tuned | None:
         if found:
@@ -94,6 +94,8 @@ class Search:
         self.size = int(np.count_nonzero(self._eligible))
         self._kind = kind if segment.rows >= INDEXED_ROWS else None
         self._routes: dict[int, _Route | None] = {}
+        self._scans = 0
+        self._own: Tuned | None = None
 
     @cached_property
     def _rows(self) -> np.ndarray:
@@ -131,12 +133,27 @@ class Search:
         found = indexes.get(view, kind)
         if not found and self._usual and (usual := View.of(self._usual())).strain(view) <= _MOST_STRAIN:
             view, found = usual, indexes.get(usual, kind)
-        if found := found or indexes.after_scans(view, kind, queries * self.size):
-            self._routes[k] = self._route(found, k)
+        if not (found := found or indexes.after_scans(view, kind, queries * self.size)):
+            return
+        route = self._route(found, self._segment.rows, k)
+        if route or not INDEXED_ROWS <= 2 * self.size <= self._segment.rows:
+            self._routes[k] = route
+        elif own := self._own_index(kind, queries):
+            self._routes[k] = self._route(own, self.size, k)
 
-    def _route(self, found: Tuned, k: int) -> _Route | None:
+    def _own_index(self, kind: str, queries: int) -> Tuned | None:
+        """A filter may leave too few rows for the segment's index, yet many to scan. They get their own."""
+        self._scans += queries
+        if not self._own and self._scans >= SCANS_PER_BUILD and self._indexes.building.acquire(blocking=False):
+            try:
+                self._own = tuned.in_memory(kind, self._segment, self._view, self._rows)
+            finally:
+                self._indexes.building.release()
+        return self._own
+
+    def _route(self, found: Tuned, rows: int, k: int) -> _Route | None:
         """None where a scan is cheaper. A filter's best rows lie as deep as the best of a larger k would."""
-        rows, strain = self._segment.rows, found.view.strain(self._view) ** 4
+        strain = found.view.strain(self._view) ** 4
         depth = max(k / 11, 0.5)
         count = max(int(found.count * strain * depth**0.8), 2 * k)
         breadth = min(1.0, found.breadth * strain * (depth * rows / self.size) ** 0.4)

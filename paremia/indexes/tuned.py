@@ -47,12 +47,14 @@ def load(path: Path, view: View) -> Tuned | None:
 
 
 def build(path: Path, segment: Segment, view: View) -> Tuned:
-    rows = np.flatnonzero(np.diff(view.table.bounds)[segment.patterns])
-    table = view.row_table
-    index = index_kind(path.suffix[1:]).build(rows, lambda some: _folded(segment, view, table, some), view.pieces)
-    count, breadth = _effort(index, segment, view, rows)
-    caches.save(path, {**index.to_arrays(), "effort": np.array([count, breadth])})
-    return Tuned(index, view, count, breadth)
+    built = in_memory(path.suffix[1:], segment, view, np.flatnonzero(np.diff(view.table.bounds)[segment.patterns]))
+    caches.save(path, {**built.index.to_arrays(), "effort": np.array([built.count, built.breadth])})
+    return built
+
+
+def in_memory(kind: str, segment: Segment, view: View, rows: np.ndarray) -> Tuned:
+    index = index_kind(kind).build(rows, partial(_folded, segment, view, view.row_table), view.pieces)
+    return Tuned(index, view, *_effort(index, segment, view, rows))
 
 
 def _folded(segment: Segment, view: View, table: Table, rows: np.ndarray) -> np.ndarray:

@@ -146,6 +146,10 @@ class NoHeaderError(InputError):
         shown = ", ".join(repr(column[:40]) for column in self.columns[:12])
         super().__init__(f"{name}: no header found. It needs {wanted}, and has {shown}.")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process is told only the message."""
+        return InputError, self.args
+
 
 def _head(rows: Iterator[Cells]) -> list[Cells]:
     return list(islice((row for row in rows if any(row[1])), _HEADER_WITHIN))

@@ -184,6 +184,7 @@ def test_every_public_method_is_meant_for_shards(both):
     inherited = {name for name in vars(Collection) if getattr(type(sharded), name) is getattr(Collection, name)}
     assert {name for name in inherited if not name.startswith("__")} == {
         "ingest", "add", "search", "search_many", "similar", "similar_many", "match", "read_phrase", "revision",
+        "delete", "statements", "compare", "tune", "reembed", "export",
     }  # fmt: skip
     for refused in (lambda: sharded.expressions_near("piece of cake"), sharded.index_expressions):
         with pytest.raises(paremia.InputError, match="no list of expressions"):

@@ -83,3 +83,16 @@ def test_an_index_that_fails_its_trials_is_not_used(empty, varied, early_indexes
     asked.clear()
     assert empty.similar("0-0") == empty.similar("0-0", exact=True)
     assert not asked
+
+
+def test_a_narrow_filter_in_steady_use_gets_an_index_of_its_own(empty, varied, early_indexes, asked):
+    rows = varied(12_000)
+    empty.add(rows)
+    saved, ids = sorted((empty.path / "indexes").iterdir()), [row["id"] for row in rows[:50]]
+    asked.clear()
+    empty.similar(ids[0], where="group<6")
+    assert not asked
+    found, exact = (empty.similar_many(ids, where="group<6", exact=exact) for exact in (False, True))
+    assert asked and sorted((empty.path / "indexes").iterdir()) == saved
+    assert all(int(hit.statement.metadata["group"]) < 6 for hits in found for hit in hits)
+    assert np.mean([hit in truth for hits, truth in zip(found, exact, strict=True) for hit in hits]) >= 0.96

@@ -108,6 +108,19 @@ def test_searches_and_verdicts_go_on_while_imports_wait(server):
     assert len(server.get("/api/statements", params={"contains": "stitch"}).json()) == len(jobs) - 1
 
 
+def test_a_long_import_in_its_own_process_can_fail_be_cancelled_and_succeed(server):
+    table = "text,language\n" + "".join(f"The well fills {number} pails of water.,en\n" for number in range(4_000))
+    upload, before = server.upload("well.csv", table.encode()), sorted((server.folder / "segments").iterdir())
+    headless = server.post("/api/imports", json={"upload": server.upload("x.csv", table[14:].encode())}).json()
+    assert "no header found" in server.finish("imports", headless)["error"]
+    job = server.post("/api/imports", json={"upload": upload}).json()
+    server.post(f"/api/imports/{job['id']}/cancel")
+    assert server.finish("imports", job)["state"] == "cancelled"
+    assert sorted((server.folder / "segments").iterdir()) == before
+    assert server.run("imports", upload=upload)["result"]["added"] == 4_000
+    assert len(server.get("/api/search", params={"q": "well", "contains": "pails"}).json()["hits"]) == 10
+
+
 def test_32_clients_search_during_an_import(server):
     table = "text,language\n" + "".join(f"The mill grinds {number} sacks.,en\n" for number in range(600))
     job = server.post("/api/imports", json={"upload": server.upload("mill.csv", table.encode())}).json()

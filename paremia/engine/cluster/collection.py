@@ -1,12 +1,11 @@
 """Collections that work on a cluster: a sharded one, and an ordinary one whose matching is shared out."""
 
 import contextlib
-import os
 import secrets
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn, Unpack
+from typing import Any, NoReturn
 
 import numpy as np
 from msgspec.structs import replace
@@ -26,7 +25,7 @@ from paremia.engine.explaining import Comparison
 from paremia.engine.hits import Hit
 from paremia.engine.importing import ImportReport, ImportRules
 from paremia.engine.matching import Matches, Request
-from paremia.engine.options import Options, SearchOptions, checked_options
+from paremia.engine.options import Options, Scoring, Selection
 from paremia.errors import InputError
 from paremia.indexes.segment import Layout
 from paremia.ingest.rows import Row, clean_id
@@ -82,12 +81,10 @@ class ShardedCollection(_Clustered):
         with self._coordinator.writing(progress) as write:
             return import_rows(write, rows, rules, progress)
 
-    def delete(self, ids: str | Iterable[str]) -> int:
-        distinct = list(dict.fromkeys(map(clean_id, [ids] if isinstance(ids, str) else ids)))
+    def _delete(self, ids: list[str]) -> None:
         with self._coordinator.writing(silent) as write:
-            own = write.shards.by_shard(distinct)
+            own = write.shards.by_shard(ids)
             write.commit([edits.Delete(own.get(number, [])) for number in write.shards.numbers])
-        return len(distinct)
 
     def show(self, id: str) -> Statement:
         return self._coordinator.read(reading.stored, [clean_id(id)])[clean_id(id)][0]
@@ -95,10 +92,7 @@ class ShardedCollection(_Clustered):
     def _statements(self, ids: Iterable[str]) -> dict[str, Statement]:
         return self._coordinator.read(reading.statements_by_id, list(ids))
 
-    def statements(
-        self, *, where: str | Iterable[str] | None = None, contains: str | None = None, limit: int | None = None
-    ) -> list[Statement]:
-        selection = checked_options(where=where, contains=contains).selection
+    def _listing(self, selection: Selection, limit: int | None) -> list[Statement]:
         return self._coordinator.read(lambda shards: list(reading.Listing(shards, selection, limit)))
 
     def _search(self, phrases: list[str], languages: Sequence[str | None], k: int, options: Options) -> list[list[Hit]]:
@@ -107,11 +101,9 @@ class ShardedCollection(_Clustered):
     def _similar(self, ids: list[str], k: int, options: Options) -> list[list[Hit]]:
         return self._coordinator.read(reading.by_statements, ids, k, options)
 
-    def compare(self, a: str, b: str, **options: Unpack[SearchOptions]) -> Comparison:
-        ids, scoring = [clean_id(a), clean_id(b)], checked_options(**options).scoring
-
+    def _compare(self, a: str, b: str, scoring: Scoring) -> Comparison:
         def compared(shards: Shards) -> Comparison:
-            (first, one), (second, other) = map(reading.stored(shards, ids).__getitem__, ids)
+            (first, one), (second, other) = map(reading.stored(shards, [a, b]).__getitem__, (a, b))
             vectors = [_as_array(*one), _as_array(*other)]
             return explaining.compared(shards.scorer(), self._database.embedder, first, second, vectors, scoring)
 
@@ -121,14 +113,11 @@ class ShardedCollection(_Clustered):
         with self._coordinator.still() as shards:
             return match_shards(shards, request, progress)
 
-    def tune(self, *, apply: bool = False, reviewer: str | None = None) -> tuning.Tuning:
+    def _tune(self, reviewer: str | None) -> tuning.Tuning:
         with self._coordinator.still() as shards:
             verdicts = [verdict for verdict in self.verdicts.list(reviewer=reviewer) if verdict.status == "current"]
             found = reading.stored(shards, sorted({id for verdict in verdicts for id in (verdict.a, verdict.b)}))
-        tuned = tuning.tuned(shards.scorer(), lambda id: _as_array(*found[id][1]), verdicts)
-        if apply:
-            self.configure(p=tuned.p, weights=tuned.weights)
-        return tuned
+        return tuning.tuned(shards.scorer(), lambda id: _as_array(*found[id][1]), verdicts)
 
     def configure(
         self, *, p: float | None = None, weights: Mapping[str, float] | None = None, index: str | None = None
@@ -137,17 +126,11 @@ class ShardedCollection(_Clustered):
             settings = upkeep.configured(write.shards.scorer(), p, weights, index)
             write.commit([edits.Configure(settings) for _ in write.shards.numbers], settings)
 
-    def reembed(
-        self,
-        *,
-        preset: str | None = None,
-        models: AnyPath | None = None,
-        encoders: Sequence[str] | None = None,
-        progress: Progress = silent,
+    def _reembed(
+        self, preset: str | None, models: str | None, encoders: Sequence[str] | None, progress: Progress
     ) -> int:
         with self._coordinator.writing(progress) as write:
-            folder = os.fspath(models) if models else None
-            settings, _ = upkeep.with_models(write.shards.settings, preset, folder, encoders)
+            settings, _ = upkeep.with_models(write.shards.settings, preset, models, encoders)
             prepared = write.commit([edits.Reembed(settings) for _ in write.shards.numbers], settings)
         return sum(one.statements for one in prepared)
 
@@ -162,9 +145,9 @@ class ShardedCollection(_Clustered):
     def info(self) -> upkeep.Info:
         return self._coordinator.read(reading.info)
 
-    def export(self, path: AnyPath, *, where: str | Iterable[str] | None = None, contains: str | None = None) -> int:
+    def _export(self, path: Path, selection: Selection) -> int:
         with self._coordinator.still() as shards:
-            return reading.export(shards, Path(path), checked_options(where=where, contains=contains).selection)
+            return reading.export(shards, path, selection)
 
     def check(self, *, progress: Progress = silent) -> list[str]:
         repairs = super().check(progress=progress)

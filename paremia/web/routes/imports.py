@@ -32,7 +32,7 @@ def start_import(bench: Bench, asked: requests.Import) -> answers.ImportJob:
 
     def work(progress: Progress) -> ImportReport:
         with upload.reading() as path:
-            return bench.collection.ingest(path, progress=progress, **asked.model_dump(exclude={"upload"}))
+            return bench.ingest(path, asked.model_dump(exclude={"upload"}), progress)
 
     return answers.ImportJob.model_validate(bench.imports.start(work))
 
