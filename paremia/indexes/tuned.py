@@ -83,19 +83,21 @@ class _Trials:
         self._index, self._kernels = index, tiers.compiled()
         drawn = np.random.default_rng(1).choice(rows, min(len(rows), _TRIALS), replace=False)
         codes, slots = _as_queries(segment, view, drawn), view.slots[:, [1, 1, 2]].copy()
-        self._queries = self._kernels.aimed(codes, slots, np.sqrt(view.shares), view.dimensions)
-        arguments = (*segment.arrays, np.diff(view.table.bounds)[segment.patterns] > 0, *view.table)
-        self._truth = np.full((len(codes), 1 + _K), -2)
-        found = index.candidates(self._kernels, self._queries, _THOROUGH_CANDIDATES, thorough, None)
-        for truth, query, some in zip(self._truth, codes, found, strict=True):
-            best, scores, _ = self._kernels.best_rows(*arguments, query, self._kernels.distinct(some), 2 + _K)
-            # The best is the row itself. Rows that tie with one beyond the cut could give way to it at no loss.
-            best = best[1:][scores[1:] > scores[-1]]
-            truth[: len(best)] = best
+        queries = self._kernels.aimed(codes, slots, np.sqrt(view.shares), view.dimensions)
+        scored = np.diff(view.table.bounds)[segment.patterns] > 0
+        best = partial(self._kernels.best_rows, *segment.arrays, scored, *view.table)
+        found = index.candidates(self._kernels, queries, _THOROUGH_CANDIDATES, thorough, None)
+        truths = [
+            _truth(partial(best, query, self._kernels.distinct(some))) for query, some in zip(codes, found, strict=True)
+        ]
+        self._queries, self._truths = queries[[bool(truth) for truth in truths]], [truth for truth in truths if truth]
+        self._telling = 10 * len(self._truths) >= len(truths)
         self._misses: dict[tuple[int, float], np.ndarray] = {}
 
     def recall(self, count: int, breadth: float) -> float:
         """A trial that missed nothing at a lesser effort is not run again."""
+        if not self._telling:
+            return 0.0
         unsolved = np.ones(len(self._queries), bool)
         for (other_count, other_breadth), misses in self._misses.items():
             if other_count <= count and other_breadth <= breadth:
@@ -103,9 +105,20 @@ class _Trials:
         misses = self._misses[count, breadth] = np.zeros(len(unsolved))
         if unsolved.any():
             found = self._index.candidates(self._kernels, self._queries[unsolved], count, breadth, None)
-            truth = self._truth[unsolved]
-            misses[unsolved] = ((truth >= 0) & ~(found[:, None] == truth[:, :, None]).any(axis=2)).sum(axis=1)
+            for trial, some in zip(np.flatnonzero(unsolved), found, strict=True):
+                misses[trial] = max(_K - len(self._truths[trial].intersection(some.tolist())), 0)
         return 1 - misses.mean() / _K
+
+
+def _truth(best: Callable[[int], tuple[np.ndarray, ...]]) -> set[int]:
+    """The ten best after the row and its copies, with any that tie. A row with ten copies is too easy a trial."""
+    rows, scores, _ = best(2 * _K + 1)
+    copies = np.count_nonzero(scores == scores[:1])
+    if copies > _K or len(rows) < copies + _K:
+        return set()
+    if (tenth := scores[copies + _K - 1]) == scores[-1]:
+        rows, scores, _ = best(_THOROUGH_CANDIDATES)
+    return set(rows[copies:][scores[copies:] >= tenth].tolist())
 
 
 def _effort(index: Index, segment: Segment, view: View, rows: np.ndarray) -> tuple[int, float]:

@@ -96,3 +96,13 @@ def test_a_narrow_filter_in_steady_use_gets_an_index_of_its_own(empty, varied, e
     assert asked and sorted((empty.path / "indexes").iterdir()) == saved
     assert all(int(hit.statement.metadata["group"]) < 6 for hits in found for hit in hits)
     assert np.mean([hit in truth for hits, truth in zip(found, exact, strict=True) for hit in hits]) >= 0.96
+
+
+@pytest.mark.parametrize("copies", [4, 15])
+def test_lessons_that_many_statements_share_cost_phrases_no_recall(empty, varied, early_indexes, copies):
+    empty.add([{"id": f"{row['id']}-{n}", "lesson_en": row["lesson_en"]} for row in varied(600) for n in range(copies)])
+    phrases = [row["lesson_en"] for row in varied(100, seed=1)]
+    found, exact = (empty.search_many(phrases, language="en", exact=exact) for exact in (False, True))
+    assert (
+        np.mean([hit.score >= truth[-1].score for hits, truth in zip(found, exact, strict=True) for hit in hits]) > 0.96
+    )
