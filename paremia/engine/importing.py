@@ -21,7 +21,7 @@ from paremia.models.terms import normalise
 from paremia.processes import HELPERS, KEEP_MEMORY, Helpers
 from paremia.statements import TYPES, Statement, annotation_name, split_annotation_name
 
-Change = tuple[Statement, Located | None]
+_Revision = tuple[Statement, Located | None]
 """A statement as it will be, and the stored one that it replaces."""
 
 HELPED_ROWS = 6_000
@@ -131,7 +131,7 @@ class Importer:
             while waiting:
                 waiting.popleft()()
 
-    def _changes(self, transaction: Transaction, rows: list[Row]) -> list[Change]:
+    def _changes(self, transaction: Transaction, rows: list[Row]) -> list[_Revision]:
         changes = []
         for row in rows:
             stored = self._draft.snapshot.find(transaction, row.fields["id"])
@@ -190,7 +190,7 @@ class Importer:
             )
         return name
 
-    def _start(self, changes: list[Change], helpers: Helpers | None) -> Callable[[], None]:
+    def _start(self, changes: list[_Revision], helpers: Helpers | None) -> Callable[[], None]:
         """Start to embed the texts that have changed. Returns what stores the batch."""
         embedder = self._embedder
         texts = [embedder.texts(statement) for statement, _ in changes]
@@ -204,7 +204,7 @@ class Importer:
             return lambda: self._store(changes, same, iter(embedded()))
         return partial(self._store, changes, same, iter(embedder.embed(needed)))
 
-    def _store(self, changes: list[Change], same: list[bool], fresh: Iterator[Embedded]) -> None:
+    def _store(self, changes: list[_Revision], same: list[bool], fresh: Iterator[Embedded]) -> None:
         versions = []
         for (statement, stored), kept in zip(changes, same, strict=True):
             if stored and kept:

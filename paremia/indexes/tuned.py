@@ -65,9 +65,10 @@ def _as_queries(segment: Segment, view: View, rows: np.ndarray) -> np.ndarray:
     """One vector a slot. Where a slot meets several annotations, as a phrase does, the rows lend each in turn."""
     table, parts = view.table, []
     groups = table.line_patterns * len(view.slots) + view.line_slots
-    _, firsts, sizes = np.unique(np.sort(groups), return_index=True, return_counts=True)
+    order = np.argsort(groups, kind="stable")
+    _, firsts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
     for turn in range(min(sizes.max(), len(rows))):
-        lines = np.argsort(groups, kind="stable")[firsts + turn % sizes]
+        lines = order[firsts + turn % sizes]
         single = table.keeping(np.isin(np.arange(len(groups)), lines))._replace(weights=np.ones(len(lines)))
         parts.append(_folded(segment, view, single, rows[turn :: sizes.max()].copy()))
     vectors = np.concatenate(parts)

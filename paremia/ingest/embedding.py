@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -36,6 +36,14 @@ class Model(Protocol):
     def embed(self, texts: Sequence[str], language: str) -> dict[str, np.ndarray]: ...
 
 
+def _covers(models: Sequence[Model], language: str) -> bool:
+    return any(model.covers(modern(language)) for model in models)
+
+
+def _covered(models: Sequence[Model], *names: str) -> list[str]:
+    return [name for name in sorted(names) if _covers(models, split_annotation_name(name)[1])]
+
+
 class Embedder:
     """A collection's models together."""
 
@@ -52,12 +60,10 @@ class Embedder:
             ]
         self.choice, self.batch = choice, BATCHES[choice.preset]
         self.fingerprints = {name: mark for model in self._models for name, mark in model.fingerprints.items()}
-        self._covered = lru_cache(4096)(
-            lambda *names: [name for name in sorted(names) if self.covers(split_annotation_name(name)[1])]
-        )
+        self._covered = lru_cache(4096)(partial(_covered, self._models))
 
     def covers(self, language: str) -> bool:
-        return any(model.covers(modern(language)) for model in self._models)
+        return _covers(self._models, language)
 
     def identify(self, text: str, searchable: bool = False) -> str:
         """A phrase to be searched is taken to be in a language that some model covers, if its script allows."""

@@ -63,4 +63,5 @@ def bags_of_words(texts: Sequence[str], language: str) -> tuple[list[str], np.nd
         return list(numbers), np.zeros(len(places), np.int32), places
     splitter = Splitter(lambda chunk: words(chunk, language))
     pieces = splitter.read(texts)
-    return splitter.written[1:], text_numbers(pieces)[pieces != END], pieces[pieces != END] - 1
+    is_word = pieces != END
+    return splitter.written[1:], text_numbers(pieces)[is_word], pieces[is_word] - 1

@@ -36,8 +36,10 @@ def standing_alone(
         if related is not None:
             directions = unit(directions + related.astype(np.float32) @ directions)
         weighted = _weighted(directions, lexicon.frequencies)
-        sentences = unit(bag_sums(owners, rows, weighted, len(bags)))
-        maps.append(whitening(sentences, _WHITENING) if bags else np.eye(dimensions))
+        if bags:
+            maps.append(whitening(unit(bag_sums(owners, rows, weighted, len(bags))), _WHITENING))
+        else:
+            maps.append(np.eye(dimensions))
         vectors[:, model] = weighted @ maps[-1]
     return Finished(lexicon.terms, lexicon.forms, lexicon.frequencies, vectors, np.array(maps, np.float32))
 
